@@ -1,0 +1,117 @@
+// Builds dist/: the bundle that bin/git-mu runs, and beside it the libraries that few verbs need.
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const dist = join(root, "dist");
+const manifest = (folder) => JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
+
+/** Kept out of the main bundle, since every command pays to read each byte of that. */
+const SEPARATE = ["execa", "simple-git"];
+
+function patch(plugin, filter, edit) {
+  plugin.onLoad({ filter }, ({ path }) => {
+    const source = readFileSync(path, "utf8");
+    const contents = edit(source);
+    if (contents === source) throw new Error(`The start-up patch no longer applies to ${path}`);
+    return { contents };
+  });
+}
+
+const quickStart = {
+  name: "quick-start",
+  setup(plugin) {
+    // The Node builds of these two cannot be tree-shaken, and cbor-x's loads a native addon.
+    plugin.onResolve({ filter: /^(isomorphic-git|cbor-x)$/ }, ({ path }) => ({
+      path: join(root, "node_modules", path, "index.js"),
+      sideEffects: false,
+    }));
+    plugin.onResolve(
+      { filter: /^(async-lock|clean-git-ref|crc-32|ignore|diff3)$/ },
+      ({ path }) => ({
+        path,
+        external: true,
+        sideEffects: false,
+      }),
+    );
+    const shim = JSON.stringify(join(root, "bin", "shims", "isomorphic-git.mjs"));
+    patch(plugin, /isomorphic-git[\\/]index\.js$/, (source) =>
+      source.replace(
+        /^import pako .*$/m,
+        `import { CompressionStream, crypto, pako } from ${shim};`,
+      ),
+    );
+    // commander needs child_process only for subcommands that are programs, and we have none.
+    patch(plugin, /commander[\\/]lib[\\/]command\.js$/, (source) =>
+      source.replace("require('node:child_process')", "undefined"),
+    );
+  },
+};
+
+const separateLibraries = {
+  name: "separate-libraries",
+  setup(plugin) {
+    plugin.onResolve({ filter: new RegExp(`^(${SEPARATE.join("|")})$`) }, ({ path }) => ({
+      path: `./${path}.js`,
+      external: true,
+    }));
+  },
+};
+
+const packages = new Set();
+
+function write(name, content) {
+  // Whole or not at all, for commands that run during a build.
+  writeFileSync(join(dist, `${name}.tmp`), content);
+  renameSync(join(dist, `${name}.tmp`), join(dist, name));
+}
+
+/** A bundle is one function expression in ASCII, which the launcher compiles as it stands. */
+async function bundle(name, options) {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    bundle: true,
+    platform: "node",
+    target: "node20.19",
+    format: "cjs",
+    minify: true,
+    legalComments: "none",
+    supported: { "dynamic-import": false },
+    define: { PACKAGE_VERSION: JSON.stringify(manifest(".").version) },
+    metafile: true,
+    write: false,
+    ...options,
+  });
+  const code = outputFiles[0].text.replace(
+    /[\u0080-\uffff]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  const hash = createHash("sha256").update(code).digest("hex").slice(0, 16);
+  write(name, `// ${hash}\n(function (module, require, __dirname) {\n${code}})\n`);
+  for (const input of Object.keys(Object.values(metafile.outputs)[0].inputs)) {
+    const folder = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0];
+    if (folder) packages.add(folder);
+  }
+}
+
+function licenses() {
+  const notices = [...packages].sort().map((folder) => {
+    const { name, version, license } = manifest(folder);
+    const file = readdirSync(join(root, folder)).find((entry) => /^licen[cs]e/i.test(entry));
+    const text = file ? readFileSync(join(root, folder, file), "utf8") : license;
+    return `${name} ${version}\n\n${text.trim()}\n`;
+  });
+  return notices.join(`\n${"-".repeat(80)}\n\n`);
+}
+
+mkdirSync(dist, { recursive: true });
+await Promise.all([
+  bundle("cli.js", { entryPoints: ["src/cli/main.ts"], plugins: [quickStart, separateLibraries] }),
+  ...SEPARATE.map((name) =>
+    bundle(`${name}.js`, { stdin: { contents: `export * from "${name}";`, resolveDir: root } }),
+  ),
+]);
+write("LICENSES.txt", licenses());
