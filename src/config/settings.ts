@@ -1,0 +1,55 @@
+import { userInfo } from "node:os";
+import { type GitPlace, gitLines } from "../git/run.ts";
+import { parseDuration } from "../model/duration.ts";
+import { usageError } from "../model/errors.ts";
+
+/** Git config entries. Keys are as git lists them: lower case, but for a subsection. */
+export class Settings {
+  constructor(readonly entries: readonly (readonly [key: string, value: string])[]) {}
+
+  /** From the records of `git config --list -z`. A key with no value means true. */
+  static parse(records: readonly string[]): Settings {
+    return new Settings(
+      records.map((record) => {
+        const newline = record.indexOf("\n");
+        return newline < 0
+          ? [record, "true"]
+          : [record.slice(0, newline), record.slice(newline + 1)];
+      }),
+    );
+  }
+
+  static async load(place: GitPlace): Promise<Settings> {
+    return Settings.parse(await gitLines(place, ["config", "--list", "-z"]));
+  }
+
+  all(key: string): string[] {
+    return this.entries.filter(([name]) => name === key).map(([, value]) => value);
+  }
+
+  /** The last value, as in git. An empty one is no value. */
+  get(key: string): string | undefined {
+    return this.all(key).at(-1) || undefined;
+  }
+
+  flag(key: string, fallback = false): boolean {
+    const value = this.all(key).at(-1);
+    if (value === undefined) return fallback;
+    if (/^(true|yes|on|1)$/i.test(value)) return true;
+    if (/^(false|no|off|0|)$/i.test(value)) return false;
+    throw usageError("bad_setting", `${key} must be true or false; got ${JSON.stringify(value)}.`);
+  }
+
+  seconds(key: string, fallback: number): number {
+    const value = this.get(key);
+    return value === undefined ? fallback : parseDuration(value, key);
+  }
+}
+
+/** Git's user. A clone with no identity can still plan and land. */
+export function gitUser(settings: Settings, { env }: GitPlace): { name: string; email: string } {
+  return {
+    name: env.GIT_AUTHOR_NAME || settings.get("user.name") || env.USER || userInfo().username,
+    email: env.GIT_AUTHOR_EMAIL || settings.get("user.email") || env.EMAIL || "git-mu@localhost",
+  };
+}

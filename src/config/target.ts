@@ -1,0 +1,108 @@
+import { localPath, type Repository } from "../git/repository.ts";
+import { findCommit } from "../git/revisions.ts";
+import { tryGit } from "../git/run.ts";
+import { shellStep } from "../model/command.ts";
+import { notFound, remoteError, usageError } from "../model/errors.ts";
+import type { Settings } from "./settings.ts";
+
+/** The branch that work lands on. */
+export interface Target {
+  /** The local branch's short name. */
+  branch: string;
+  /** Null if the branch has no upstream, and so is itself the target. */
+  remote: string | null;
+  /** The full name of the branch where it counts: on the remote, or here. */
+  ref: string;
+  /** The local ref that says where the target stood when last seen. */
+  trackingRef: string;
+  /** As users know it: `origin/main`, or `main`. */
+  label: string;
+}
+
+export async function findTarget(repo: Repository, settings: Settings): Promise<Target> {
+  const branch = settings.get("mu.target") ?? (await likelyTarget(repo));
+  if (/^-|[\s~^:?*[\\]|\.\.|@\{/.test(branch)) {
+    throw usageError("bad_setting", `mu.target must name a branch; got ${JSON.stringify(branch)}.`);
+  }
+  const local = `refs/heads/${branch}`;
+  const remote = settings.get(`branch.${branch}.remote`);
+  if (!remote || remote === ".") {
+    return { branch, remote: null, ref: local, trackingRef: local, label: branch };
+  }
+  const ref = settings.get(`branch.${branch}.merge`) ?? local;
+  const upstream = ref.replace(/^refs\/heads\//, "");
+  const isNamed = settings.get(`remote.${remote}.url`) !== undefined;
+  const label = isNamed ? `${remote}/${upstream}` : upstream;
+  const trackingRef = isNamed ? `refs/remotes/${label}` : "refs/mu/local/target";
+  return { branch, remote, ref, trackingRef, label };
+}
+
+/** What `init` pins: the remote's default branch, `main`, `master`, or else the current branch. */
+export async function likelyTarget(repo: Repository): Promise<string> {
+  const pointee = async (ref: string) =>
+    (await tryGit(repo, ["symbolic-ref", "--quiet", ref])).stdout.trim();
+  const [remoteHead, head] = await Promise.all([
+    pointee("refs/remotes/origin/HEAD"),
+    pointee("HEAD"),
+  ]);
+  if (remoteHead) return remoteHead.replace("refs/remotes/origin/", "");
+  for (const usual of ["main", "master"]) {
+    if (await findCommit(repo, `refs/heads/${usual}`)) return usual;
+  }
+  return head.replace("refs/heads/", "") || "main";
+}
+
+/** Where the target stood when last seen. Null before its first commit or push. */
+export function knownTip(repo: Repository, target: Target): Promise<string | null> {
+  return findCommit(repo, target.trackingRef);
+}
+
+/** The known tip, or the local branch while the remote has none. */
+export async function requireTip(repo: Repository, target: Target): Promise<string> {
+  const tip =
+    (await knownTip(repo, target)) ?? (await findCommit(repo, `refs/heads/${target.branch}`));
+  if (tip) return tip;
+  throw notFound(
+    "no_target",
+    `The target branch ${target.label} has no commit.`,
+    shellStep("see which branch is the target", "git", "config", "mu.target"),
+  );
+}
+
+/** Brings the tracking ref up to date. False if the remote does not have the branch. */
+export async function fetchTarget(
+  repo: Repository,
+  settings: Settings,
+  target: Target,
+): Promise<boolean> {
+  if (!target.remote) return true;
+  const [{ DEFAULT_SILENCE_SECONDS, talkToRemote }, { withLock }] = await Promise.all([
+    import("../git/remote.ts"),
+    import("../system/lock.ts"),
+  ]);
+  const flags = [
+    "--verbose",
+    "--progress",
+    "--refmap=",
+    "--no-tags",
+    "--no-prune",
+    "--no-write-fetch-head",
+  ];
+  const quiet = ["--no-recurse-submodules", "--no-auto-maintenance"];
+  const args = [
+    "fetch",
+    ...flags,
+    ...quiet,
+    "--",
+    target.remote,
+    `+${target.ref}:${target.trackingRef}`,
+  ];
+  const silenceMs = settings.seconds("mu.timeout", DEFAULT_SILENCE_SECONDS) * 1000;
+  // Two fetches of one ref at once make one of them fail.
+  const { exitCode, stderr } = await withLock(localPath(repo, "locks", "fetch-target"), () =>
+    talkToRemote(repo, args, { silenceMs }),
+  );
+  if (exitCode === 0) return true;
+  if (stderr.includes("couldn't find remote ref")) return false;
+  throw remoteError("remote_unreachable", `Could not fetch ${target.label}: ${stderr.trim()}`);
+}

@@ -1,0 +1,94 @@
+import { existsSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { syncDirectory } from "../system/files.ts";
+import { sleep } from "../system/process.ts";
+import { type AnswerParser, Conversation } from "./conversation.ts";
+import { readRef } from "./refs.ts";
+import type { Repository } from "./repository.ts";
+import { NO_HOOKS } from "./run.ts";
+
+export interface RefUpdate {
+  ref: string;
+  /** Null deletes the ref. */
+  to: string | null;
+  /** What the ref must hold now: null for nothing, undefined for anything. */
+  from?: string | null;
+}
+
+/** Git holds a ref's lock for milliseconds, so one this old has lost its process. */
+const STALE_LOCK_MS = 3000;
+const ATTEMPTS = 5;
+
+/** Moves refs under `refs/mu/` through git, durably, by compare-and-swap. */
+export class RefWriter {
+  private readonly updateRef: Conversation;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly repo: Repository) {
+    const settings = ["-c", "core.fsync=reference", "-c", "core.logAllRefUpdates=false"];
+    this.updateRef = new Conversation(repo, [...NO_HOOKS, ...settings, "update-ref", "--stdin"]);
+  }
+
+  /** Starts git now, so that it is ready by the time the objects are written. */
+  warmUp(): void {
+    this.updateRef.start();
+  }
+
+  /** Makes all of the updates or none. False if a ref did not hold its `from`. */
+  update(...updates: RefUpdate[]): Promise<boolean> {
+    // One at a time, since a failed transaction ends the process.
+    const result = this.queue.then(() => this.transact(updates));
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  /** Waits for git's locks on these refs to go, and removes those left by a dead process. */
+  async clearLocks(refs: readonly string[]): Promise<void> {
+    for (const name of [...refs, "reftable/tables.list"]) {
+      const path = join(this.repo.commonDir, `${name}.lock`);
+      const started = Date.now();
+      while (existsSync(path)) {
+        const modified = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+        const since = modified > Date.now() + STALE_LOCK_MS ? started : modified;
+        if (Date.now() - since > STALE_LOCK_MS) rmSync(path, { force: true });
+        else await sleep(20);
+      }
+    }
+  }
+
+  close(): void {
+    this.updateRef.close();
+  }
+
+  private async transact(updates: RefUpdate[]): Promise<boolean> {
+    if (updates.length === 0) return true;
+    const refs = updates.map(({ ref }) => ref);
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.updateRef.ask(`start\n${updates.map(instruction).join("")}commit\n`, committed);
+        break;
+      } catch (error) {
+        const now = await Promise.all(refs.map((ref) => readRef(this.repo, ref)));
+        // Git may have been killed after it moved the refs.
+        if (updates.every(({ to }, i) => now[i] === to)) break;
+        if (updates.some(({ from }, i) => from !== undefined && now[i] !== from)) return false;
+        if (attempt === ATTEMPTS) throw error;
+        await this.clearLocks(refs);
+      }
+    }
+    // Git syncs the ref's file, but not the rename that puts it in place.
+    for (const folder of new Set([...refs.map(dirname), "reftable"])) {
+      syncDirectory(join(this.repo.commonDir, folder));
+    }
+    return true;
+  }
+}
+
+function instruction({ ref, to, from }: RefUpdate): string {
+  if (to === null) return `delete ${ref}${from ? ` ${from}` : ""}\n`;
+  if (from === null) return `create ${ref} ${to}\n`;
+  return `update ${ref} ${to}${from ? ` ${from}` : ""}\n`;
+}
+
+const committed: AnswerParser<void> = (buffer) =>
+  buffer.includes("commit: ok\n") ? { value: undefined, length: buffer.length } : buffer.length + 1;

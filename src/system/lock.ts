@@ -1,0 +1,80 @@
+import { lstatSync, lutimesSync, mkdirSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { conflictError } from "../model/errors.ts";
+import { errorCode, ifPresent } from "./files.ts";
+import { livenessOf, markProcess, type ProcessMark, sleep } from "./process.ts";
+
+const HEARTBEAT_MS = 2000;
+/** How long a holder whose process we cannot see may miss its heartbeat. */
+const SILENCE_MS = 15_000;
+
+export interface LockOptions {
+  timeoutMs?: number;
+  /** Called once, if someone else holds the lock. */
+  onWait?: (pid: number) => void;
+  signal?: AbortSignal | undefined;
+}
+
+/**
+ * Runs the action while holding a lock between processes. The lock is a symbolic link that names
+ * its holder, since a link appears together with its content. A dead holder's lock clears itself.
+ */
+export async function withLock<T>(
+  path: string,
+  action: () => T | Promise<T>,
+  options: LockOptions = {},
+): Promise<T> {
+  const mark = JSON.stringify(markProcess());
+  await acquire(path, mark, options);
+  const beat = () => ifPresent(() => lutimesSync(path, new Date(), new Date()));
+  const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+  try {
+    return await action();
+  } finally {
+    clearInterval(heartbeat);
+    removeIfHeldBy(path, mark);
+  }
+}
+
+async function acquire(path: string, mark: string, options: LockOptions): Promise<void> {
+  const { timeoutMs = 120_000, onWait, signal } = options;
+  const deadline = Date.now() + timeoutMs;
+  for (let waits = 0; !tryTake(path, mark); ) {
+    const held = ifPresent(() => readlinkSync(path));
+    if (held === undefined) continue;
+    const holder = JSON.parse(held) as ProcessMark;
+    if (isAbandoned(path, holder)) {
+      // Under a lock of its own, or a slow waiter could remove the next holder's link.
+      await withLock(`${path}.break`, () => removeIfHeldBy(path, held));
+      continue;
+    }
+    signal?.throwIfAborted();
+    if (Date.now() >= deadline) {
+      throw conflictError("busy", `Process ${holder.pid} still holds the ${basename(path)} lock.`);
+    }
+    if (waits++ === 0) onWait?.(holder.pid);
+    await sleep(1 + Math.random() * Math.min(4 * waits, 50));
+  }
+}
+
+function tryTake(path: string, mark: string): boolean {
+  try {
+    symlinkSync(mark, path);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === "ENOENT") mkdirSync(dirname(path), { recursive: true });
+    else if (errorCode(error) !== "EEXIST") throw error;
+    return false;
+  }
+}
+
+function isAbandoned(path: string, holder: ProcessMark): boolean {
+  const liveness = livenessOf(holder);
+  if (liveness !== "unknown") return liveness === "dead";
+  const lastBeat = lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+  return Date.now() - lastBeat > SILENCE_MS;
+}
+
+function removeIfHeldBy(path: string, mark: string): void {
+  ifPresent(() => readlinkSync(path) === mark && unlinkSync(path));
+}
