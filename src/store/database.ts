@@ -1,0 +1,59 @@
+import type { Settings } from "../config/settings.ts";
+import type { NewCommit } from "../git/commit-writer.ts";
+import { fastImportWriter } from "../git/fast-import-writer.ts";
+import { looseWriter } from "../git/loose-writer.ts";
+import { ObjectReader } from "../git/objects.ts";
+import { RefWriter } from "../git/ref-writer.ts";
+import type { Repository } from "../git/repository.ts";
+import type { RecordReader } from "./records.ts";
+import { stateAfter, type Version } from "./version.ts";
+
+/** Past this, one pack is cheaper than a synced file for each object. */
+const MAX_LOOSE_FILES = 32;
+
+/** The objects and refs of a repository, with the git processes that are kept for them. */
+export class Database {
+  readonly objects: ObjectReader;
+  readonly refs: RefWriter;
+
+  constructor(readonly repo: Repository) {
+    this.objects = new ObjectReader(repo);
+    this.refs = new RefWriter(repo);
+  }
+
+  /** Loaded on demand: a write over a fresh index has nothing to validate. */
+  async records(workstream: string): Promise<RecordReader> {
+    const { RecordReader } = await import("./records.ts");
+    return new RecordReader(this.objects, workstream);
+  }
+
+  /** The workstream at any commit, validated. The closer `near` is to it, the less is read. */
+  async versionAt(near: Version, tip: string): Promise<Version> {
+    if (near.tip === tip) return near;
+    const { readDelta } = await import("./read-delta.ts");
+    const records = await this.records(near.workstream);
+    const delta = await readDelta(records, near.state, near.tip, tip);
+    const { count } = await records.header(tip);
+    return {
+      workstream: near.workstream,
+      tip,
+      count,
+      state: stateAfter(near, delta),
+      recent: null,
+    };
+  }
+
+  writeCommit(settings: Settings, commit: NewCommit): Promise<string> {
+    const needsGit =
+      commit.files.size > MAX_LOOSE_FILES ||
+      (settings.get("extensions.objectformat") ?? "sha1") !== "sha1" ||
+      settings.get("core.sharedrepository") !== undefined ||
+      this.repo.env.GIT_OBJECT_DIRECTORY !== undefined;
+    return (needsGit ? fastImportWriter(this.repo) : looseWriter(this.repo, this.objects))(commit);
+  }
+
+  close(): void {
+    this.objects.close();
+    this.refs.close();
+  }
+}

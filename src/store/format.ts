@@ -1,0 +1,31 @@
+/** The names in `docs/format.md`. */
+export const FORMAT_VERSION = 1;
+
+export const WORKSTREAM_REFS = "refs/mu/ws/";
+export const GATES_REF = "refs/mu/gates/v1";
+export const WORK_REFS = "refs/mu/work/";
+export const LOCAL_REFS = "refs/mu/local/";
+export const RESCUE_REFS = `${LOCAL_REFS}rescue/`;
+
+export const workstreamRef = (name: string): string => WORKSTREAM_REFS + name;
+export const workRef = (head: string): string => WORK_REFS + head;
+
+/** The entries of a workstream commit's tree. */
+export const FILES = {
+  format: "format",
+  op: "op",
+  changes: "changes",
+  workstream: "workstream",
+  conflicts: "conflicts",
+  tasks: "tasks",
+  notes: "notes",
+} as const;
+
+/** A task and its notes are stored under the last two digits of the task's id. */
+export const shardOf = (taskId: string): string => taskId.slice(-2);
+
+/** A longer list of changes gets its own file, so that reading the log stays cheap. */
+export const MAX_INLINE_CHANGES = 64;
+
+/** A page of notes is full once it holds this much text. */
+export const NOTE_PAGE_SIZE = 16 * 1024;

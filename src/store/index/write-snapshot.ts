@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { EMPTY_GRAPH, patchGraph } from "../../model/graph.ts";
+import { allTasks } from "../../model/queries.ts";
+import type { State } from "../../model/state.ts";
+import { buildTable, type Section, type SectionName, type SnapshotInfo } from "./layout.ts";
+import { writeSealed } from "./sealed-file.ts";
+
+export function writeSnapshot(directory: string, file: string, state: State): SnapshotInfo {
+  const parts: Uint8Array[] = [];
+  const sections = {} as SnapshotInfo["sections"];
+  let bytes = 0;
+  for (const [name, array] of Object.entries(buildSections(state))) {
+    sections[name as SectionName] = [bytes, array.length];
+    parts.push(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
+    bytes += array.byteLength;
+  }
+  writeSealed(join(directory, file), parts, true);
+  return { file, bytes, sections, workstream: state.workstream };
+}
+
+function buildSections(state: State): { [Name in SectionName]: Section<Name> } {
+  const tasks = allTasks(state);
+  const graph = patchGraph(EMPTY_GRAPH, new Map(tasks.map((task) => [task.id, task])));
+  const notes = tasks.map(({ id }) => state.notes(id));
+  const ids = tasks.map(({ id }) => id);
+  const names = tasks.map(({ name }) => name);
+
+  const dependents: number[][] = tasks.map(() => []);
+  for (let row = 0; row < tasks.length; row++) {
+    for (let edge = graph.firstEdge[row]!; edge < graph.endEdge[row]!; edge++) {
+      dependents[graph.blockers[edge]!]!.push(row);
+    }
+  }
+
+  const [nameStart, nameText] = heap(names);
+  const [taskStart, taskText] = heap(tasks.map((task) => JSON.stringify(task)));
+  const [noteStart, noteText] = heap(notes.flat().map((note) => JSON.stringify(note)));
+  return {
+    phase: graph.phase,
+    impact: graph.impact,
+    effort: graph.effort,
+    createdAt: graph.createdAt,
+    blockerStart: new Uint32Array(starts(tasks.map(({ blockedBy }) => blockedBy.length))),
+    blockers: graph.blockers,
+    dependentStart: new Uint32Array(starts(dependents.map((rows) => rows.length))),
+    dependents: new Uint32Array(dependents.flat()),
+    ids: Buffer.from(ids.join("")),
+    nameStart,
+    names: nameText,
+    idTable: buildTable(ids),
+    nameTable: buildTable(names),
+    taskStart,
+    tasks: taskText,
+    firstNote: new Uint32Array(starts(notes.map((list) => list.length))),
+    noteStart,
+    notes: noteText,
+    conflicts: Buffer.from(JSON.stringify(state.conflicts())),
+  };
+}
+
+function starts(lengths: readonly number[]): Float64Array {
+  const result = new Float64Array(lengths.length + 1);
+  for (let i = 0; i < lengths.length; i++) result[i + 1] = result[i]! + lengths[i]!;
+  return result;
+}
+
+function heap(texts: readonly string[]): [Float64Array, Uint8Array] {
+  const offsets = starts(texts.map((text) => Buffer.byteLength(text)));
+  const bytes = Buffer.allocUnsafe(offsets[texts.length]!);
+  for (let i = 0; i < texts.length; i++) bytes.write(texts[i]!, offsets[i]!);
+  return [offsets, bytes];
+}

@@ -1,0 +1,130 @@
+import { changedNames, type Tree, type TreeEntry } from "../git/tree.ts";
+import { dependencyOrder } from "../model/cycles.ts";
+import { type Delta, Draft } from "../model/draft.ts";
+import { equal } from "../model/equal.ts";
+import type { State } from "../model/state.ts";
+import type { Note, Task } from "../model/task.ts";
+import { FILES, shardOf } from "./format.ts";
+import { malformed, type RecordReader } from "./records.ts";
+
+/**
+ * How the state in commit `to` differs from `base`, the state in commit `from`. Reads only the
+ * shards that differ, and refuses a state that breaks the format's rules.
+ */
+export async function readDelta(
+  records: RecordReader,
+  base: State,
+  from: string | null,
+  to: string,
+): Promise<Delta> {
+  const { objects } = records;
+  const [oldRoot, newRoot] = await Promise.all([objects.root(from), records.root(to)]);
+  const refuse = (problem: string) => malformed(`Workstream ${records.workstream}`, problem);
+  const differs = (name: string) => oldRoot.get(name)?.oid !== newRoot.get(name)?.oid;
+  const open = ([before, after]: Pair<Tree>, name: string): Promise<Pair<Tree>> =>
+    Promise.all([objects.tree(before.get(name)?.oid), objects.tree(after.get(name)?.oid)]);
+
+  /** The records that went and came, over the named files of a folder in one shard. */
+  async function compare<Kind extends "tasks" | "notes", Item extends Task | Note>(
+    kind: Kind,
+    shard: string,
+    folder: Pair<Tree>,
+    names: string[],
+  ): Promise<{ gone: Item[]; come: Item[] }> {
+    const load = async (entries: (TreeEntry | undefined)[]) => {
+      const files = entries.map((entry) => (entry ? records.read(kind, entry) : []));
+      const items = (await Promise.all(files)).flat() as Item[];
+      const byId = new Map(items.map((item) => [item.id, item]));
+      if (byId.size < items.length) throw refuse(`an id appears twice in ${kind}/${shard}`);
+      return byId;
+    };
+    const [before, after] = await Promise.all([
+      load(names.map((name) => folder[0].get(name))),
+      load(names.map((name) => folder[1].get(name))),
+    ]);
+    const only = (here: Map<string, Item>, there: Map<string, Item>) =>
+      [...here.values()].filter((item) => !equal(item, there.get(item.id)));
+    const come = only(after, before);
+    const stray = come.find(
+      (item) => shardOf(kind === "notes" ? (item as Note).task : item.id) !== shard,
+    );
+    if (stray) throw refuse(`${stray.id} does not belong in ${kind}/${shard}`);
+    return { gone: only(before, after), come };
+  }
+
+  const [taskShards, noteShards] = await Promise.all([
+    open([oldRoot, newRoot], FILES.tasks),
+    open([oldRoot, newRoot], FILES.notes),
+  ]);
+  const [tasks, notes] = await Promise.all([
+    Promise.all(
+      changedNames(...taskShards).map((shard) =>
+        compare<"tasks", Task>("tasks", shard, taskShards, [shard]),
+      ),
+    ),
+    Promise.all(
+      changedNames(...noteShards).map(async (shard) => {
+        const pages = await open(noteShards, shard);
+        if ([...pages[1].keys()].some((page) => !/^(0|[1-9]\d{0,8})$/.test(page))) {
+          throw refuse(`a page in notes/${shard} is not named by a number`);
+        }
+        return compare<"notes", Note>("notes", shard, pages, changedNames(...pages));
+      }),
+    ),
+  ]);
+
+  const changed = new Map<string, Task | null>();
+  for (const { id } of tasks.flatMap(({ gone }) => gone)) changed.set(id, null);
+  for (const task of tasks.flatMap(({ come }) => come)) changed.set(task.id, task);
+  const delta: Delta = {
+    tasks: [...changed],
+    addedNotes: notes.flatMap(({ come }) => come),
+    removedNotes: notes.flatMap(({ gone }) => gone).map(({ id, task }) => ({ id, task })),
+  };
+  if (!from || differs(FILES.workstream)) {
+    delta.workstream = await records.read("workstream", newRoot.get(FILES.workstream));
+  }
+  if (differs(FILES.conflicts)) {
+    const entry = newRoot.get(FILES.conflicts);
+    delta.conflicts = entry ? await records.read("conflicts", entry) : [];
+  }
+  const problem = brokenRule(base, delta);
+  if (problem) throw refuse(problem);
+  return delta;
+}
+
+type Pair<T> = [before: T, after: T];
+
+function brokenRule(base: State, delta: Delta): string | undefined {
+  const state = new Draft(base, delta);
+  const changed = new Set(delta.tasks.map(([id]) => id));
+  const withNewEdges: string[] = [];
+  for (const [id, task] of delta.tasks) {
+    if (!task) {
+      const isUsed = state.dependents(id).length > 0 || state.noteCount(id) > 0;
+      if (isUsed) return `an edge or a note points at the deleted task ${id}`;
+      continue;
+    }
+    const holder = base.idOf(task.name);
+    if (state.idOf(task.name) !== id || (holder && !changed.has(holder))) {
+      return `two tasks are named ${task.name}`;
+    }
+    if (equal(task.blockedBy, base.task(id)?.blockedBy ?? [])) continue;
+    if (task.blockedBy.some((blocker) => !state.task(blocker))) {
+      return `task ${task.name} is blocked by a task that does not exist`;
+    }
+    withNewEdges.push(id);
+  }
+  const orphan = delta.addedNotes.find((note) => !state.task(note.task));
+  if (orphan) return `note ${orphan.id} belongs to no task`;
+
+  let cycle: string | undefined;
+  dependencyOrder(
+    withNewEdges,
+    (id) => state.dependents(id),
+    ([id = ""]) => {
+      cycle ??= `task ${state.task(id)?.name} is on a cycle`;
+    },
+  );
+  return cycle;
+}

@@ -1,0 +1,95 @@
+import * as v from "valibot";
+import type { ObjectReader } from "../git/objects.ts";
+import type { Tree, TreeEntry } from "../git/tree.ts";
+import type { Change, Conflict } from "../model/change.ts";
+import { failure, type MuError, messageOf } from "../model/errors.ts";
+import type { Op, OpHeader } from "../model/op.ts";
+import type { WorkstreamRecord } from "../model/state.ts";
+import type { Note, Task } from "../model/task.ts";
+import { oneLine } from "../model/text.ts";
+import { decode } from "./cbor.ts";
+import { FILES, FORMAT_VERSION } from "./format.ts";
+import { SCHEMAS } from "./schema.ts";
+
+interface Records {
+  format: { version: number };
+  op: OpHeader & { changes?: Change[] };
+  changes: Change[];
+  workstream: WorkstreamRecord;
+  conflicts: Conflict[];
+  tasks: Task[];
+  notes: Note[];
+}
+
+const MAX_DEPTH = 64;
+
+export function malformed(what: string, problem: string): MuError {
+  return failure("malformed", `${what} is malformed: ${oneLine(problem, 300)}.`);
+}
+
+/** Decodes and checks a stored record, which may have come from anyone. Unknown fields stay. */
+export function parseRecord<T>(bytes: Uint8Array, schema: v.GenericSchema, what: string): T {
+  let value: unknown;
+  try {
+    value = decode(bytes);
+  } catch (error) {
+    throw malformed(what, `it is not CBOR (${messageOf(error)})`);
+  }
+  if (!isPlain(value, 0)) throw malformed(what, "it holds a value that the format does not allow");
+  const issue = v.safeParse(schema, value, { abortEarly: true }).issues?.[0];
+  if (issue) throw malformed(what, `${v.getDotPath(issue) ?? "the record"}: ${issue.message}`);
+  return value as T;
+}
+
+/** Only what JSON can say: no tags, byte strings or infinities. */
+function isPlain(value: unknown, depth: number): boolean {
+  if (typeof value === "number") return Number.isFinite(value);
+  if (typeof value !== "object") return typeof value === "string" || typeof value === "boolean";
+  if (value === null) return true;
+  if (depth > MAX_DEPTH) return false;
+  if (!Array.isArray(value) && Object.getPrototypeOf(value) !== Object.prototype) return false;
+  return Object.values(value).every((inner) => isPlain(inner, depth + 1));
+}
+
+/** Reads the records in one workstream's commits. */
+export class RecordReader {
+  constructor(
+    readonly objects: ObjectReader,
+    readonly workstream: string,
+  ) {}
+
+  async read<Kind extends keyof Records>(
+    kind: Kind,
+    entry: TreeEntry | undefined,
+  ): Promise<Records[Kind]> {
+    const what = `The ${kind} file of workstream ${this.workstream}`;
+    if (!entry) throw malformed(what, "it is missing");
+    return parseRecord(await this.objects.read(entry.oid, "blob"), SCHEMAS[kind], what);
+  }
+
+  /** The top of a commit's tree, if this version can read it. */
+  async root(commit: string): Promise<Tree> {
+    const root = await this.objects.root(commit);
+    const { version } = await this.read("format", root.get(FILES.format));
+    if (version === FORMAT_VERSION) return root;
+    throw failure(
+      "newer_format",
+      `Workstream ${this.workstream} is in format version ${version}, and this git mu reads ` +
+        `version ${FORMAT_VERSION}. Upgrade git mu; nothing was changed.`,
+    );
+  }
+
+  async header(commit: string): Promise<OpHeader> {
+    const { changes: _changes, ...header } = await this.read(
+      "op",
+      (await this.root(commit)).get(FILES.op),
+    );
+    return header;
+  }
+
+  async op(commit: string): Promise<Op> {
+    const root = await this.root(commit);
+    const op = await this.read("op", root.get(FILES.op));
+    return { ...op, changes: op.changes ?? (await this.read("changes", root.get(FILES.changes))) };
+  }
+}
