@@ -1,0 +1,65 @@
+import { step } from "../model/command.ts";
+import { conflictError, messageOf } from "../model/errors.ts";
+import { reopen } from "../model/lifecycle.ts";
+import { fullName } from "../model/lookup.ts";
+import { findWorkspace, isUsable, type Workspace } from "../workspace/records.ts";
+import { hasUnsavedWork, inspect, refuseIfUnmovable } from "../workspace/rescue.ts";
+import type { Bid, Claimed } from "./claim.ts";
+import type { Context } from "./context.ts";
+import { agentOf, currentAssignment } from "./ownership.ts";
+import type { Located } from "./scope.ts";
+import { type Assignment, currentBase } from "./task-base.ts";
+import { isPlacedFor, placeWorkspace, withWorkspaceLock } from "./workspaces.ts";
+
+/** Claims, then puts the owner's workspace at the task's base. If that fails, so does the claim. */
+export function claimWithWorkspace(context: Context, bid: Bid): Promise<Claimed> {
+  const agent = agentOf(bid.request.workstream, bid.owner);
+  return withWorkspaceLock(context, agent, async () => {
+    const workspace = findWorkspace(context.repo, agent.workstream, agent.name);
+    if (workspace) await checkFree(context, agent, workspace, bid);
+
+    const { held, ...claimed } = await bid.make();
+    const carry = held && !!workspace && isPlacedFor(workspace, claimed);
+    if (carry && isUsable(workspace))
+      return { ...claimed, placed: { workspace, rescued: null, conflicts: [] } };
+    try {
+      const base = await currentBase(context, claimed);
+      return { ...claimed, placed: await placeWorkspace(context, agent, claimed, base, { carry }) };
+    } catch (error) {
+      if (!held) await giveBack(context, claimed, messageOf(error));
+      throw error;
+    }
+  });
+}
+
+/** Refuses to move a workspace out from under work in progress. */
+async function checkFree(context: Context, agent: Located, workspace: Workspace, { request }: Bid) {
+  const current = await currentAssignment(context, agent);
+  if (
+    current &&
+    current.task.name === request.name &&
+    current.source.workstream === request.workstream
+  )
+    return;
+  const contents = await inspect(await context.store.database(), workspace);
+  if (contents) refuseIfUnmovable(workspace, contents);
+  if (!current || !contents || request.force || !hasUnsavedWork(workspace, contents)) return;
+  const name = fullName(current.source, current.task);
+  throw conflictError(
+    "workspace_busy",
+    `${agent.name}'s workspace holds unfinished work on ${current.task.name}.`,
+    step("finish that first", "task close", name),
+    step("or give it up", "task release", name),
+  );
+}
+
+function giveBack(context: Context, { source, task }: Assignment, why: string): Promise<void> {
+  return context.write(source.workstream, {
+    intent: "task.release",
+    apply(plan) {
+      if (plan.state.task(task.id)?.progress.stamp !== task.progress.stamp) return;
+      plan.summary = `release ${task.name}: ${why}`;
+      reopen(plan, task);
+    },
+  });
+}

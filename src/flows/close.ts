@@ -1,0 +1,89 @@
+import { step } from "../model/command.ts";
+import { conflictError, usageError } from "../model/errors.ts";
+import { type Closed, close } from "../model/lifecycle.ts";
+import { fullName, type NamedState } from "../model/lookup.ts";
+import { openBlockers } from "../model/queries.ts";
+import { isClosed, type Outcome, phaseOf, type Task, type Work } from "../model/task.ts";
+import type { Context } from "./context.ts";
+import { isOwnedElsewhere, ownersWorkspace } from "./ownership.ts";
+import { readTask, type TaskInput } from "./scope.ts";
+
+export interface CloseRequest extends TaskInput {
+  /** Undefined is `done`, or whatever a closed task already is. */
+  outcome: Outcome | undefined;
+  why?: string | undefined;
+  evidence?: string | undefined;
+  /** A range to record in place of the workspace's commits. */
+  commits?: string | undefined;
+  ifReady?: boolean;
+}
+
+export interface CloseResult extends Closed {
+  source: NamedState;
+  changed: boolean;
+  /** With `ifReady`: the open blockers that kept it open. */
+  waitingOn?: Task[];
+}
+
+export async function closeTask(context: Context, request: CloseRequest): Promise<CloseResult> {
+  const { outcome = "done", why, commits } = request;
+  const { version, task } = await readTask(context, request);
+  const unchanged = (source: NamedState, now: Task) => ({
+    source,
+    task: now,
+    unblocked: [],
+    changed: false,
+  });
+
+  if (isClosed(task)) {
+    if (request.outcome && outcome !== task.progress.substate) {
+      context.feedback.warn(
+        `${task.name} stays ${phaseOf(task)}. To close it another way, open it first.`,
+      );
+    }
+    return unchanged(version, task);
+  }
+  if (outcome !== "done" && !why) throw usageError("usage", `--as ${outcome} needs --why.`);
+  if (outcome !== "done" && commits)
+    throw usageError("usage", "Only a task closed as done takes --commits.");
+  const waitingOn = request.ifReady ? openBlockers(version.state, task) : [];
+  if (waitingOn.length > 0) return { ...unchanged(version, task), waitingOn };
+
+  const record = (work: Work | null): Promise<CloseResult> =>
+    context.write(version.workstream, {
+      intent: "task.close",
+      apply(plan) {
+        const now = plan.require(task.name);
+        if (isClosed(now)) return unchanged(plan, now);
+        if (now.progress.stamp !== task.progress.stamp) throw changedMeanwhile(plan, now);
+        if (request.evidence) plan.note(now, { kind: "evidence", content: request.evidence });
+        plan.summary = `close ${now.name} as ${outcome}`;
+        return { ...close(plan, now, { outcome, why, work }), source: plan, changed: true };
+      },
+    });
+
+  if (outcome !== "done") return record(null);
+  const workspace = ownersWorkspace(context, version, task);
+  if (workspace || commits) {
+    const { closeWithWork } = await import("./close-work.ts");
+    return closeWithWork(context, { source: version, task }, workspace, commits, record);
+  }
+  if (isOwnedElsewhere(context, task)) {
+    context.feedback.warn(
+      `${task.name} was claimed in another clone, so its commits there are not recorded.`,
+    );
+  } else if (task.progress.work) {
+    context.feedback.warn(
+      `${task.name} has no workspace, so its earlier attempt (${task.progress.work.head}) is dropped.`,
+    );
+  }
+  return record(null);
+}
+
+function changedMeanwhile(source: NamedState, task: Task) {
+  return conflictError(
+    "task_changed",
+    `${task.name} became ${phaseOf(task)} while it was being closed.`,
+    step("see it", "task show", fullName(source, task)),
+  );
+}

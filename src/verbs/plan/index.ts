@@ -1,0 +1,27 @@
+import type { VerbGroup } from "../define.ts";
+
+export const planVerbs = {
+  state: () => import("./state.ts"),
+  "workstream init": () => import("./workstream-init.ts"),
+  "workstream list": () => import("./workstream-list.ts"),
+  "task add": () => import("./add.ts"),
+  "task list": () => import("./list.ts"),
+  "task next": () => import("./next.ts"),
+  "task show": () => import("./show.ts"),
+  "task update": () => import("./update.ts"),
+  "task delete": () => import("./delete.ts"),
+  "task block": () => import("./block.ts"),
+  "task unblock": () => import("./unblock.ts"),
+  "task tree": () => import("./tree.ts"),
+  "task graph": () => import("./graph.ts"),
+  "task note": () => import("./note.ts"),
+  "task notes": () => import("./notes.ts"),
+  "task claim": () => import("./claim.ts"),
+  "task close": () => import("./close.ts"),
+  "task release": () => import("./release.ts"),
+  "task open": () => import("./open.ts"),
+  "task park": () => import("./park.ts"),
+  "task unpark": () => import("./unpark.ts"),
+  "task accept": () => import("./accept.ts"),
+  "task wait": () => import("./wait.ts"),
+} satisfies VerbGroup;

@@ -1,0 +1,41 @@
+import { isOwnedElsewhere } from "../../flows/ownership.ts";
+import { editTask } from "../../flows/scope.ts";
+import { step } from "../../model/command.ts";
+import { conflictError } from "../../model/errors.ts";
+import { move } from "../../model/lifecycle.ts";
+import { fullName } from "../../model/lookup.ts";
+import { defineVerb } from "../define.ts";
+import { evidence, taskName, workstream } from "../fields.ts";
+import { taskView } from "../views/task.ts";
+import { movedText } from "./move-verb.ts";
+
+export default defineVerb({
+  summary: "Give up a claim",
+  details:
+    "The workspace is left as it is. Its commits are rescued when it next moves, and never become another task's.",
+  examples: ["task release parser"],
+  input: {
+    name: taskName,
+    force: { type: "flag", help: "release a task that was claimed in another clone" },
+    evidence,
+    workstream,
+  },
+
+  run: (context, input) =>
+    editTask(context, input, "task.release", (plan, task) => {
+      if (isOwnedElsewhere(context, task) && !input.force) {
+        throw conflictError(
+          "task_owned",
+          `${task.name} is owned by ${task.progress.owner?.name} in another clone.`,
+          step("take it from them", "task release", fullName(plan, task), "--force"),
+        );
+      }
+      const released = move(plan, task, "release", ["active"], "todo");
+      const changed = released !== task;
+      if (changed && input.evidence) plan.note(task, { kind: "evidence", content: input.evidence });
+      plan.summary = `release ${task.name}`;
+      return { task: taskView(plan, released), changed };
+    }),
+
+  text: movedText,
+});

@@ -1,0 +1,41 @@
+import type { Context } from "../../flows/context.ts";
+import { liveWorkstreams, namedWorkstream, readWorkstream } from "../../flows/scope.ts";
+import { SCRATCH } from "../../model/names.ts";
+import { emptyVersion } from "../../store/version.ts";
+import { defineVerb, type Frame } from "../define.ts";
+import { workstream } from "../fields.ts";
+import { stateText, stateView } from "../views/state.ts";
+
+async function* watch(context: Context, flag: string | undefined): AsyncGenerator<Frame> {
+  const { versionsOf } = await import("../../flows/wait.ts");
+  for await (const version of versionsOf(context, flag)) {
+    const view = await stateView(context, version);
+    yield { json: view, text: stateText(view), replaces: true };
+  }
+}
+
+export default defineVerb({
+  summary: "Show a workstream at a glance",
+  details:
+    "Each list is cut to a few tasks; `counts` has the whole numbers. Bare `git mu` does the same.",
+  examples: ["state", "state --watch"],
+  input: { watch: { type: "flag", help: "show it again on each change" }, workstream },
+
+  async run(context, input) {
+    const isEmpty =
+      !namedWorkstream(context, input.workstream) && (await liveWorkstreams(context)).length === 0;
+    if (!isEmpty) return stateView(context, await readWorkstream(context, input.workstream));
+    const scratch = await context.store.read(SCRATCH);
+    if (scratch.tip) return stateView(context, scratch);
+    const isSetUp = (await context.settings()).get("mu.target") !== undefined;
+    const firstStep = isSetUp ? "git mu workstream init main" : "git mu init";
+    return { ...(await stateView(context, emptyVersion(SCRATCH))), workstream: null, firstStep };
+  },
+
+  text: (view) =>
+    "firstStep" in view
+      ? ["No workstreams in this clone.", `Next: ${view.firstStep}`]
+      : stateText(view),
+
+  follow: (context, input) => (input.watch ? watch(context, input.workstream) : undefined),
+});

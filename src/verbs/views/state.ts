@@ -1,0 +1,84 @@
+import type { Context } from "../../flows/context.ts";
+import { step } from "../../model/command.ts";
+import {
+  blockedTasks,
+  countTasks,
+  listTasks,
+  type Page,
+  readyTasks,
+  unlandedTasks,
+} from "../../model/queries.ts";
+import { oneLine, plural } from "../../model/text.ts";
+import { newestEntries } from "../../store/log.ts";
+import type { Version } from "../../store/version.ts";
+import { listWorkspaces } from "../../workspace/records.ts";
+import type { Lines } from "../define.ts";
+import { indent, isoTime, nextLine } from "./layout.ts";
+import { logRows, logView } from "./log.ts";
+import { nameOf, type TaskView, taskRows, taskView } from "./task.ts";
+
+const SHOWN = 10;
+const SHOWN_IN_TEXT = 5;
+const WIDTH = 78;
+
+export async function stateView({ store, repo }: Context, version: Version) {
+  const { workstream, state } = version;
+  const views = ({ tasks }: Page) => tasks.map((task) => taskView(version, task));
+  const conflicts = state.conflicts();
+  const recent = await newestEntries(store, version, SHOWN_IN_TEXT);
+  return {
+    workstream,
+    counts: { ...countTasks(state), conflicts: conflicts.length },
+    agents: listWorkspaces(repo, workstream).map(({ agent, path }) => ({
+      name: agent,
+      workspace: path,
+    })),
+    inProgress: views(listTasks(state, { substates: ["active"] }, 2 * SHOWN)),
+    ready: views(readyTasks(state, SHOWN)),
+    blocked: views(blockedTasks(state, SHOWN)),
+    triage: views(listTasks(state, { substates: ["triage"] }, SHOWN)),
+    landable: views(unlandedTasks(state, SHOWN)),
+    conflicts: conflicts
+      .slice(0, SHOWN)
+      .map(({ id, task, reason, at }) => ({ id, task, reason, at: isoTime(at) })),
+    recent: recent.reverse().map(({ text: _text, ...entry }) => logView(workstream, entry)),
+  };
+}
+
+export function stateText(view: Awaited<ReturnType<typeof stateView>>): Lines {
+  const { workstream, counts } = view;
+  const fit = (lines: string[]) =>
+    indent(
+      lines.map((line) =>
+        line.length > WIDTH ? `${line.slice(0, WIDTH - 1).toWellFormed()}…` : line,
+      ),
+    );
+  const section = (heading: string, rows: string[], total: number) =>
+    total > 0 && [
+      `${heading} (${rows.length < total ? `${rows.length} of ` : ""}${total})`,
+      fit(rows),
+    ];
+  const tasks = (heading: string, items: TaskView[], total: number, shown = SHOWN_IN_TEXT) =>
+    section(heading, taskRows(items.slice(0, shown), { phase: false }), total);
+
+  const [best] = view.ready;
+  const next =
+    counts.landable > 0
+      ? step("ship what is done", "land", "-w", workstream)
+      : best && step("take the best task", "task claim", nameOf(best));
+  return [
+    `${workstream}: ${plural(counts.total, "task")}; ${counts.open} open, ${counts.inProgress} in progress, ${counts.closed} closed`,
+    tasks("In progress", view.inProgress, counts.inProgress, 2 * SHOWN),
+    tasks("Ready", view.ready, counts.ready),
+    tasks("Blocked", view.blocked, counts.blocked),
+    tasks("Triage", view.triage, counts.triage),
+    tasks("Done, not landed", view.landable, counts.landable),
+    section(
+      "Sync conflicts",
+      view.conflicts.map(({ reason }) => oneLine(reason)),
+      counts.conflicts,
+    ),
+    view.recent.length > 0 && ["Recent", fit(logRows(view.recent))],
+    next && nextLine(next),
+  ];
+}

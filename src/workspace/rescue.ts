@@ -1,0 +1,155 @@
+import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Picker } from "../git/pick.ts";
+import { inWorktree } from "../git/repository.ts";
+import { type GitPlace, git, gitLines, tryGit } from "../git/run.ts";
+import { changedPaths } from "../git/worktrees.ts";
+import { shellStep } from "../model/command.ts";
+import { conflictError } from "../model/errors.ts";
+import { someOf } from "../model/text.ts";
+import type { Database } from "../store/database.ts";
+import { RESCUE_REFS } from "../store/format.ts";
+import { ifPresent, readText } from "../system/files.ts";
+import type { Workspace } from "./records.ts";
+
+/** What is in a workspace now. */
+export interface Contents {
+  place: GitPlace;
+  gitDir: string;
+  head: string;
+  /** Paths that are edited, staged or untracked. */
+  edits: string[];
+  /** The git command that is stopped halfway, if one is. */
+  underway: string | undefined;
+}
+
+export interface Rescue {
+  ref: string;
+  /** The workspace's head, or if it had edits, a commit of them on top. */
+  commit: string;
+}
+
+const UNDERWAY = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  sequencer: "cherry-pick",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  MERGE_HEAD: "merge",
+};
+
+/** Undefined if the folder is gone. */
+export async function inspect(
+  { repo }: Database,
+  { path }: Workspace,
+): Promise<Contents | undefined> {
+  if (!existsSync(join(path, ".git"))) return undefined;
+  const place = inWorktree(repo, path);
+  const [[gitDir = "", head = ""], edits] = await Promise.all([
+    gitLines(place, ["rev-parse", "--absolute-git-dir", "HEAD"]),
+    changedPaths(place),
+  ]);
+  let underway = Object.entries(UNDERWAY).find(([file]) => existsSync(join(gitDir, file)))?.[1];
+  // With reftable, this one is a ref and no file.
+  if (!underway && existsSync(join(gitDir, "reftable"))) {
+    const picking = await tryGit(place, ["rev-parse", "--quiet", "--verify", "CHERRY_PICK_HEAD"]);
+    if (picking.exitCode === 0) underway = "cherry-pick";
+  }
+  return { place, gitDir, head, edits, underway };
+}
+
+export function refuseIfUnderway({ agent, path }: Workspace, { underway }: Contents): void {
+  if (!underway) return;
+  throw conflictError(
+    "workspace_busy",
+    `${agent}'s workspace is in the middle of a ${underway}. Finish it first.`,
+    shellStep("see what is left to do", "git", "-C", path, "status"),
+  );
+}
+
+/** A stopped cherry-pick that we began is ours to abandon; anything else is the agent's. */
+export function refuseIfUnmovable(workspace: Workspace, contents: Contents): void {
+  const { position } = workspace;
+  const isOurs = contents.underway === "cherry-pick" && (!position || position.conflicted);
+  if (!isOurs) refuseIfUnderway(workspace, contents);
+}
+
+export function hasUnsavedWork({ position }: Workspace, { head, edits }: Contents): boolean {
+  return edits.length > 0 || (head !== position?.saved && head !== position?.base);
+}
+
+/** Pins what exists only in the workspace under a ref. Null if there is nothing of the kind. */
+export async function rescue(
+  database: Database,
+  picker: Picker,
+  workspace: Workspace,
+  contents: Contents | undefined,
+): Promise<Rescue | null> {
+  let commit = contents?.head ?? (await headOfMissingFolder(database, workspace));
+  if (contents?.edits.length) commit = await commitEdits(picker, workspace, contents);
+  if (!commit || commit === workspace.position?.saved || commit === workspace.position?.base)
+    return null;
+  const ref = `${RESCUE_REFS}${workspace.workstream}/${workspace.agent}/${commit.slice(0, 12)}`;
+  await database.refs.update({ ref, to: commit });
+  return { ref, commit };
+}
+
+/** Git still has the head of a worktree whose folder was deleted. */
+async function headOfMissingFolder({ repo }: Database, { path }: Workspace) {
+  const lines = await gitLines(repo, ["worktree", "list", "--porcelain", "-z"]);
+  const at = lines.indexOf(`worktree ${path}`);
+  return at < 0 ? undefined : /^HEAD (?!0+$)(\w+)$/.exec(lines[at + 1] ?? "")?.[1];
+}
+
+async function commitEdits(
+  picker: Picker,
+  workspace: Workspace,
+  contents: Contents,
+): Promise<string> {
+  const { place, gitDir, head } = contents;
+  refuseNestedRepositories(workspace, await nestedRepositories(contents));
+  const index = join(gitDir, `index.rescue-${process.pid}`);
+  const run = (...args: string[]) =>
+    tryGit(place, ["-c", "core.fsync=objects", ...args], { env: { GIT_INDEX_FILE: index } });
+  try {
+    ifPresent(() => copyFileSync(join(gitDir, "index"), index));
+    const staged = (await run("write-tree")).stdout.trim();
+    const durably = ["-c", "core.fsync=objects", "-c", "core.safecrlf=false"];
+    await git(place, [...durably, "add", "--all"], { env: { GIT_INDEX_FILE: index } });
+    const tree = (await run("write-tree")).stdout.trim();
+    // What was staged and then edited again is in neither the head nor the files.
+    const known = [tree, "", await git(place, ["rev-parse", `${head}^{tree}`])];
+    const others = known.includes(staged)
+      ? []
+      : [await picker.commitTree(staged, [head], "Staged edits\n")];
+    return await picker.commitTree(
+      tree,
+      [head, ...others],
+      `Edits in ${workspace.agent}'s workspace\n`,
+    );
+  } finally {
+    rmSync(index, { force: true });
+  }
+}
+
+/** A ref here cannot hold the work in a submodule, or in a repository made inside the workspace. */
+async function nestedRepositories({ place, edits }: Contents): Promise<string[]> {
+  const untracked = await gitLines(place, ["ls-files", "-z", "--others", "--exclude-standard"]);
+  const isRepository = (path: string) => {
+    const dotGit = join(place.cwd, path, ".git");
+    return readText(dotGit) !== undefined || existsSync(join(dotGit, "HEAD"));
+  };
+  return [...new Set([...edits, ...untracked.filter((path) => path.endsWith("/"))])].filter(
+    isRepository,
+  );
+}
+
+function refuseNestedRepositories({ agent, path }: Workspace, nested: string[]): void {
+  if (nested.length === 0) return;
+  throw conflictError(
+    "workspace_dirty",
+    `${agent}'s workspace has work in another repository, which cannot be rescued: ${someOf(nested)}. ` +
+      "Move it away or commit it first.",
+    shellStep("see it", "git", "-C", path, "status"),
+  );
+}
