@@ -1,7 +1,7 @@
 import { fstatSync } from "node:fs";
 import type { Feedback } from "../flows/context.ts";
 import type { MuError } from "../model/errors.ts";
-import { oneLine, printable } from "../model/text.ts";
+import { oneLine, printable, printableJson } from "../model/text.ts";
 import { writeAll } from "../system/stdio.ts";
 import type { Frame, Lines } from "../verbs/define.ts";
 import { flatten, nextLine } from "../verbs/views/layout.ts";
@@ -12,6 +12,7 @@ const CLEAR_SCREEN = "\x1b[H\x1b[2J";
 
 /** All that the command line prints goes through here, where control characters are disarmed. */
 export class Terminal implements Feedback {
+  readonly hasStdin = true;
   private showsProgress = false;
 
   constructor(readonly json: boolean) {}
@@ -62,8 +63,4 @@ function render(fd: number, lines: Lines): string {
   return text.replace(labels, (label) => `\x1b[${COLOURS[label]}m${label}\x1b[0m`);
 }
 
-/** JSON itself escapes only the controls below a space. */
-function jsonLine(value: unknown): string {
-  const asEscape = (control: string) => `\\u00${control.charCodeAt(0).toString(16)}`;
-  return `${JSON.stringify(value).replace(/[\x7f-\x9f]/g, asEscape)}\n`;
-}
+const jsonLine = (value: unknown) => `${printableJson(value)}\n`;

@@ -11,6 +11,8 @@ export interface Feedback {
   warn(message: string): void;
   /** What is going on now. Only a terminal shows it. */
   progress(message: string): void;
+  /** Stdin is the user's to fill, and carries no protocol. */
+  hasStdin?: boolean;
   /** Ends waits and gates early. */
   signal?: AbortSignal | undefined;
 }

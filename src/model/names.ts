@@ -59,4 +59,4 @@ export function hashText(text: string): number {
   return hash >>> 0;
 }
 
-const digest = (text: string) => hashText(text).toString(16).padStart(8, "0");
+export const digest = (text: string) => hashText(text).toString(16).padStart(8, "0");

@@ -18,6 +18,8 @@ export type ProgressFields = Partial<Omit<Progress, "stamp">>;
 export type NewNote = Pick<Note, "content"> & Partial<Pick<Note, "author" | "kind" | "createdAt">>;
 
 export interface NewTask extends TaskFields, Partial<Pick<Task, "createdAt" | "updatedAt">> {
+  /** One that was reserved with `nextId`. */
+  id?: string;
   title: string;
   /** Ids of tasks that exist. */
   blockedBy?: string[];
@@ -32,7 +34,7 @@ export class Plan implements NamedState {
   /** The op's line in the log. An op with neither changes nor a `line` is not written. */
   summary = "";
   line: Pick<OpHeader, "text" | "kind"> | undefined;
-  private readonly nextId: () => string;
+  readonly nextId: () => string;
 
   constructor(
     readonly workstream: string,
@@ -71,10 +73,10 @@ export class Plan implements NamedState {
 
   add(input: NewTask): Task {
     const { id: stamp, at } = this.op;
-    const { substate = "todo", owner = null, since = at, ...rest } = input.progress ?? {};
-    const { work = null, judged = null, branch = null, landed = null } = rest;
+    const { substate = "todo", owner = null, since = at, imported } = input.progress ?? {};
+    const { work = null, judged = null, branch = null, landed = null } = input.progress ?? {};
     const task: Task = {
-      id: this.nextId(),
+      id: input.id ?? this.nextId(),
       name: input.name ?? firstFreeName(slug(input.title), (name) => !!this.state.idOf(name)),
       title: input.title,
       impact: input.impact ?? 50,
@@ -88,6 +90,7 @@ export class Plan implements NamedState {
       createdAt: input.createdAt ?? at,
       updatedAt: input.updatedAt ?? at,
     };
+    if (imported) task.progress.imported = imported;
     this.checkFields(task);
     const notes = (input.notes ?? []).map((note) => this.newNote(task, note));
     this.apply({ kind: "task", id: task.id, before: null, after: { task, notes, dependents: [] } });
@@ -108,7 +111,8 @@ export class Plan implements NamedState {
   /** Sets part of the task's progress, and stamps the whole of it with this op. */
   advance(task: Task, fields: ProgressFields): Task {
     const { id: stamp, at: since } = this.op;
-    const progress = { ...this.current(task).progress, since, ...fields, stamp };
+    const { imported: _outdated, ...old } = this.current(task).progress;
+    const progress = { ...old, since, ...fields, stamp };
     return this.update(task, { progress });
   }
 

@@ -53,6 +53,8 @@ export interface Progress {
   /** A branch that holds the gated work until the target has it. */
   branch: string | null;
   landed: string | null;
+  /** What an imported file said. It is only shown, since this repository may lack the commits. */
+  imported?: { commits: string[]; landed: string | null };
   /** The op that set this value, so that two claims are never equal. */
   stamp: string;
   since: number;
@@ -107,6 +109,10 @@ export const phaseOf = (task: Task): string => `${statusOf(task)}/${task.progres
 /** The commits of a done task that the target does not have yet. */
 export function unlandedWork({ progress }: Task): Work | null {
   return progress.substate === "done" && !progress.landed ? progress.work : null;
+}
+
+export function commitsShown({ progress: { imported, work, landed } }: Task) {
+  return { commits: (work ?? imported)?.commits ?? [], landed: landed ?? imported?.landed ?? null };
 }
 
 /** The order of tasks and of notes. Ids rise within an op, which keeps an import in file order. */

@@ -16,6 +16,12 @@ export function printable(text: string): string {
   );
 }
 
+/** JSON that `printable` leaves alone. JSON itself escapes only the controls below a space. */
+export function printableJson(value: unknown): string {
+  const asEscape = (control: string) => `\\u00${control.charCodeAt(0).toString(16)}`;
+  return JSON.stringify(value).replace(/[\x7f-\x9f]/g, asEscape);
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : nouns}`;
 }

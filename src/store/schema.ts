@@ -33,6 +33,7 @@ const progress = v.object({
   judged: v.nullable(oid),
   branch: v.nullable(line),
   landed: v.nullable(oid),
+  imported: v.optional(v.object({ commits: v.array(oid), landed: v.nullable(oid) })),
   stamp: id,
   since: time,
 });

@@ -1,13 +1,14 @@
 import type { NamedState } from "../../model/lookup.ts";
 import { blockersOf, type Page } from "../../model/queries.ts";
-import { type Note, statusOf, type Task } from "../../model/task.ts";
+import { commitsShown, type Note, statusOf, type Task } from "../../model/task.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Lines } from "../define.ts";
 import { indent, isoTime, list, minute, table } from "./layout.ts";
 
 /** A task as users see it: names in place of ids. */
 export function taskView(source: NamedState, task: Task) {
-  const { substate, owner, work, landed } = task.progress;
+  const { substate, owner } = task.progress;
+  const { commits, landed } = commitsShown(task);
   return {
     name: task.name,
     workstream: source.workstream,
@@ -23,7 +24,7 @@ export function taskView(source: NamedState, task: Task) {
     labels: task.labels,
     reviews: (task.reviews && source.state.task(task.reviews)?.name) ?? null,
     umbrella: task.umbrella,
-    commits: work?.commits ?? [],
+    commits,
     landed,
     createdAt: isoTime(task.createdAt),
     updatedAt: isoTime(task.updatedAt),
