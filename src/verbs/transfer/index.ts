@@ -1,3 +1,6 @@
 import type { VerbGroup } from "../define.ts";
 
-export const transferVerbs = {} satisfies VerbGroup;
+export const transferVerbs = {
+  "task import": () => import("./import.ts"),
+  "task export": () => import("./export.ts"),
+} satisfies VerbGroup;
