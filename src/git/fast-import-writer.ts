@@ -37,6 +37,6 @@ export function fastImportWriter(repo: Repository): CommitWriter {
     const settings = files.size > 32 ? SETTINGS : SETTINGS.slice(0, 1);
     const config = settings.flatMap((setting) => ["-c", setting]);
     const args = [...NO_HOOKS, ...config, "fast-import", "--quiet", "--done", "--depth=0"];
-    return git(repo, args, { input: Buffer.concat(parts) });
+    return git(repo, args, { input: parts });
   };
 }

@@ -15,7 +15,8 @@ export interface GitResult {
 }
 
 export interface GitOptions {
-  input?: string | Uint8Array;
+  /** A list is written part by part, which spares a large input a copy. */
+  input?: string | Uint8Array | Uint8Array[];
   env?: Environment;
 }
 
@@ -68,7 +69,8 @@ export function tryGit(
         stderr: Buffer.concat(stderr).toString(),
       }),
     );
-    child.stdin.end(input);
+    for (const part of [input ?? []].flat()) child.stdin.write(part);
+    child.stdin.end();
   });
 }
 

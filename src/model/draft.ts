@@ -22,8 +22,8 @@ export class Draft implements State {
   private changedConflicts: Conflict[] | undefined;
   private readonly tasks = new Map<string, Task | null>();
   private readonly names = new Map<string, string>();
-  /** The edges of changed tasks only, by blocker. */
-  private readonly blocks = new Map<string, Set<string>>();
+  /** The edges of changed tasks only, by blocker. Made on first use, which an import never makes. */
+  private blocks: Map<string, Set<string>> | undefined;
   private readonly addedNotes = new Map<string, Map<string, Note>>();
   private readonly removedNotes = new Map<string, Set<string>>();
   private patchedGraph: Graph | undefined;
@@ -53,12 +53,17 @@ export class Draft implements State {
   }
 
   dependents(id: string): string[] {
+    if (!this.blocks) {
+      this.blocks = new Map();
+      for (const task of this.tasks.values()) if (task) this.addEdges(task);
+    }
     const unchanged = this.base.dependents(id).filter((other) => !this.tasks.has(other));
     return [...unchanged, ...(this.blocks.get(id) ?? [])];
   }
 
   notes(id: string, last = Number.POSITIVE_INFINITY): Note[] {
     const removed = this.removedNotes.get(id);
+    if (!removed && !this.addedNotes.has(id)) return this.base.notes(id, last);
     const kept = this.base.notes(id, last + (removed?.size ?? 0));
     const notes = kept
       .filter((note) => !removed?.has(note.id))
@@ -82,18 +87,15 @@ export class Draft implements State {
   }
 
   putTask(task: Task): void {
-    this.removeTask(task.id);
+    this.forget(task.id);
     this.tasks.set(task.id, task);
     this.names.set(task.name, task.id);
-    for (const blocker of task.blockedBy) entry(this.blocks, blocker, Set<string>).add(task.id);
+    this.addEdges(task);
   }
 
   removeTask(id: string): void {
-    const old = this.tasks.get(id);
-    if (old && this.names.get(old.name) === id) this.names.delete(old.name);
-    for (const blocker of old?.blockedBy ?? []) this.blocks.get(blocker)?.delete(id);
+    this.forget(id);
     this.tasks.set(id, null);
-    this.patchedGraph = undefined;
   }
 
   /** The note must not be there already. */
@@ -116,6 +118,19 @@ export class Draft implements State {
         [...ids].map((id) => ({ id, task })),
       ),
     };
+  }
+
+  private addEdges({ id, blockedBy }: Task): void {
+    if (!this.blocks) return;
+    for (const blocker of blockedBy) entry(this.blocks, blocker, Set<string>).add(id);
+  }
+
+  /** Drops what was worked out from this task. */
+  private forget(id: string): void {
+    const old = this.tasks.get(id);
+    if (old && this.names.get(old.name) === id) this.names.delete(old.name);
+    for (const blocker of old?.blockedBy ?? []) this.blocks?.get(blocker)?.delete(id);
+    this.patchedGraph = undefined;
   }
 
   private absorb(delta: Delta): void {

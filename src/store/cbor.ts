@@ -5,9 +5,17 @@ const encoder = new Encoder({ useRecords: false, variableMapSize: true });
 const decoding = { useRecords: false, mapsAsObjects: true, int64AsNumber: true };
 const decoder = new Decoder(decoding);
 
+const LONG_LIST = 2000;
+/** The head of an array is that of its length as an integer, with these bits set. */
+const ARRAY_TYPE = 0x80;
+
 /** Plain RFC 8949 with sorted keys, so that equal values give equal bytes. */
 export function encode(value: unknown): Uint8Array {
-  return encoder.encode(canonical(value));
+  if (!Array.isArray(value) || value.length < LONG_LIST) return encoder.encode(canonical(value));
+  // Item by item, each sorted copy dies young, and the encoder's buffer stays small.
+  const head = Buffer.from(encoder.encode(value.length));
+  head[0] = head.readUint8() | ARRAY_TYPE;
+  return Buffer.concat([head, ...value.map(encode)]);
 }
 
 export function decode(bytes: Uint8Array): unknown {
@@ -23,9 +31,21 @@ function canonical(value: unknown): unknown {
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map(canonical);
   const sorted: Record<string, unknown> = {};
-  for (const key of Object.keys(value).sort()) {
+  for (const key of sortedKeys(value)) {
     const field = (value as Record<string, unknown>)[key];
     if (field !== undefined) sorted[key] = canonical(field);
   }
+  return sorted;
+}
+
+/** Records come in a few shapes, so the order last worked out for that many keys mostly fits. */
+const lastOrders: { keys: string[]; sorted: string[] }[] = [];
+
+function sortedKeys(record: object): string[] {
+  const keys = Object.keys(record);
+  const last = lastOrders[keys.length];
+  if (last?.keys.every((key, i) => key === keys[i])) return last.sorted;
+  const sorted = keys.toSorted();
+  lastOrders[keys.length] = { keys, sorted };
   return sorted;
 }

@@ -5,6 +5,8 @@ import type { State } from "../../model/state.ts";
 import { buildTable, type Section, type SectionName, type SnapshotInfo } from "./layout.ts";
 import { writeSealed } from "./sealed-file.ts";
 
+const HEAP_BATCH = 128;
+
 export function writeSnapshot(directory: string, file: string, state: State): SnapshotInfo {
   const parts: Uint8Array[] = [];
   const sections = {} as SnapshotInfo["sections"];
@@ -32,9 +34,9 @@ function buildSections(state: State): { [Name in SectionName]: Section<Name> } {
     }
   }
 
-  const [nameStart, nameText] = heap(names);
-  const [taskStart, taskText] = heap(tasks.map((task) => JSON.stringify(task)));
-  const [noteStart, noteText] = heap(notes.flat().map((note) => JSON.stringify(note)));
+  const [nameStart, nameText] = heap(names, (name) => name);
+  const [taskStart, taskText] = heap(tasks, JSON.stringify);
+  const [noteStart, noteText] = heap(notes.flat(), JSON.stringify);
   return {
     phase: graph.phase,
     impact: graph.impact,
@@ -64,9 +66,14 @@ function starts(lengths: readonly number[]): Float64Array {
   return result;
 }
 
-function heap(texts: readonly string[]): [Float64Array, Uint8Array] {
-  const offsets = starts(texts.map((text) => Buffer.byteLength(text)));
-  const bytes = Buffer.allocUnsafe(offsets[texts.length]!);
-  for (let i = 0; i < texts.length; i++) bytes.write(texts[i]!, offsets[i]!);
-  return [offsets, bytes];
+/** Texts are made a batch at a time, so that they are garbage before a collection must copy them. */
+function heap<T>(items: readonly T[], textOf: (item: T) => string): [Float64Array, Uint8Array] {
+  const lengths: number[] = [];
+  const batches: Buffer[] = [];
+  for (let from = 0; from < items.length; from += HEAP_BATCH) {
+    const texts = items.slice(from, from + HEAP_BATCH).map((item) => textOf(item));
+    for (const text of texts) lengths.push(Buffer.byteLength(text));
+    batches.push(Buffer.from(texts.join("")));
+  }
+  return [starts(lengths), Buffer.concat(batches)];
 }
