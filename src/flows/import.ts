@@ -6,7 +6,7 @@ import { MuError, messageOf, notFound, usageError } from "../model/errors.ts";
 import { applyBacklog, type ImportReport } from "../model/import/apply.ts";
 import { readBeads } from "../model/import/beads.ts";
 import { readNative } from "../model/import/native.ts";
-import { lineAt, located, readEntries } from "../model/import/source.ts";
+import { lineAt, located } from "../model/import/source.ts";
 import { checkSize } from "../model/limits.ts";
 import { Plan } from "../model/plan.ts";
 import { errorCode } from "../system/files.ts";
@@ -23,9 +23,9 @@ export interface ImportInput {
 
 export async function importTasks(context: Context, input: ImportInput): Promise<ImportReport> {
   const { workstream, state } = await readWorkstream(context, input.workstream);
-  const entries = readEntries(decodeText(readBytes(context, input.file)));
+  const text = decodeText(readBytes(context, input.file));
   const asBeads = step("import it", "task import", input.file, "--from", "beads", "-w", workstream);
-  const backlog = input.from ? readBeads(entries, Date.now()) : readNative(entries, asBeads);
+  const backlog = input.from ? readBeads(text, Date.now()) : readNative(text, asBeads);
   const apply = (plan: Plan) => applyBacklog(plan, backlog);
   if (!input.dryRun) return context.write(workstream, { intent: "task.import", apply });
   return apply(new Plan(workstream, state, { id: "0", group: "", actor: "", clone: "", at: 0 }));

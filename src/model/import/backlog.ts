@@ -27,8 +27,8 @@ export interface Incoming {
 export class Tally {
   private readonly counts = new Map<string, number>();
 
-  add(kind: string): void {
-    this.counts.set(kind, (this.counts.get(kind) ?? 0) + 1);
+  add(kind: string, count = 1): void {
+    this.counts.set(kind, (this.counts.get(kind) ?? 0) + count);
   }
 
   /** The commonest first. */

@@ -4,17 +4,17 @@ import { oneLine } from "../text.ts";
 import { Backlog, type Incoming } from "./backlog.ts";
 import { type Issue, NO_AUTHOR, readIssue } from "./beads-issue.ts";
 import { type Standing, standingsOf } from "./beads-ready.ts";
-import { at, badRecord, type Entry, located } from "./source.ts";
+import { at, badRecord, located, readEntries } from "./source.ts";
 
 const MINUTES_A_DAY = 8 * 60;
 /** Beads allows 500 characters, which may be more bytes than we allow. */
 const BEADS_TITLE_LENGTH = 500;
 
-export function readBeads(entries: readonly Entry[], now: number): Backlog {
+export function readBeads(text: string, now: number): Backlog {
   const backlog = new Backlog();
   const issues = new Map<string, Issue>();
   const deleted = new Set<string>();
-  for (const entry of entries) {
+  for (const entry of readEntries(text, backlog.leftOut)) {
     const issue = at(entry.place, () => readIssue(entry, backlog.leftOut));
     if (typeof issue === "string") deleted.add(issue);
     else if (issue) {
@@ -55,7 +55,7 @@ function taskOf(
   const isCut = Buffer.byteLength(title) > LIMITS.title && [...title].length <= BEADS_TITLE_LENGTH;
   if (isCut) adapted.add("titles cut short");
   if (parkedFor) adapted.add(`parked for ${parkedFor}`);
-  for (const _ of parents) adapted.add("parent-child edges kept as notes");
+  if (parents.length > 0) adapted.add("parent-child edges kept as notes", parents.length);
 
   const facts = Object.entries({
     Id: name !== id && id,

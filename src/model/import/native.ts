@@ -4,15 +4,15 @@ import type { NewNote } from "../plan.ts";
 import { STATUS_OF, STATUSES, SUBSTATES, type Substate } from "../task.ts";
 import { Backlog, type Incoming, type Tally } from "./backlog.ts";
 import { Fields } from "./fields.ts";
-import { at, badRecord, type Entry } from "./source.ts";
+import { at, badRecord, type Entry, readEntries } from "./source.ts";
 
 const COMMIT = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
 const USUAL_SUBSTATE = { OPEN: "todo", IN_PROGRESS: "active", CLOSED: "done" } as const;
 
 /** Reads what `task export` writes. `asBeads` is the command for a file that is not of that kind. */
-export function readNative(entries: readonly Entry[], asBeads: Step): Backlog {
+export function readNative(text: string, asBeads: Step): Backlog {
   const backlog = new Backlog();
-  for (const entry of entries) {
+  for (const entry of readEntries(text, backlog.leftOut)) {
     backlog.tasks.push(at(entry.place, () => readTask(entry, backlog.leftOut, asBeads)));
   }
   return backlog;
@@ -35,7 +35,7 @@ function readTask({ value, place }: Entry, leftOut: Tally, asBeads: Step): Incom
     reviews: fields.text("reviews"),
     blockedBy: fields.texts("blockedBy"),
     substate: readSubstate(fields),
-    owner: fields.text("owner") || undefined,
+    owner: fields.text("owner") || fields.text("ownerName") || undefined,
     commits: fields.texts("commits"),
     landed: fields.text("landed"),
     createdAt: fields.time("createdAt"),
@@ -46,7 +46,7 @@ function readTask({ value, place }: Entry, leftOut: Tally, asBeads: Step): Incom
   if (task.commits?.some((id) => !COMMIT.test(id))) fields.refuse("commits", "full commit ids");
   if (task.landed !== undefined && !COMMIT.test(task.landed))
     fields.refuse("landed", "a full commit id");
-  fields.ignore("workstream", "roi");
+  fields.ignore("workstream", "workstreamName", "roi");
   fields.countRest(leftOut);
   return task;
 }

@@ -1,5 +1,6 @@
 import { MuError, messageOf, usageError } from "../errors.ts";
 import { oneLine } from "../text.ts";
+import type { Tally } from "./backlog.ts";
 
 /** Says where a record is, such as `Line 3`. It is called only for an error. */
 export type Place = () => string;
@@ -34,19 +35,21 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** The records of JSON Lines, of a JSON array, or of a list document: `{"items": [...]}`. */
-export function readEntries(file: string): Entry[] {
+export function readEntries(file: string, leftOut: Tally): Entry[] {
   const text = file.replace(/\r\n?/g, "\n");
-  const marker = /(?<=^|\n)(<{7}|={7}|>{7}|\|{7})/.exec(text);
+  const marker = /(^|\n)(<{7}|={7}|>{7}|\|{7})/.exec(text);
   if (marker) {
     const cause = badRecord("This is a git conflict marker; finish the merge first.");
-    throw located(`Line ${lineAt(text, marker.index)}`, cause);
+    throw located(`Line ${lineAt(text, marker.index + 1)}`, cause);
   }
-  if (/^\s*(\[|\{[ \t]*\n)/.test(text)) return entriesOf(text, 1);
-  return text.split("\n").flatMap((line, i) => (/\S/.test(line) ? entriesOf(line, i + 1) : []));
+  if (/^\s*(\[|\{[ \t]*\n)/.test(text)) return entriesOf(text, 1, leftOut);
+  return text
+    .split("\n")
+    .flatMap((line, i) => (/\S/.test(line) ? entriesOf(line, i + 1, leftOut) : []));
 }
 
 /** The records of one JSON document, which starts on line `first` of the file. */
-function entriesOf(json: string, first: number): Entry[] {
+function entriesOf(json: string, first: number, leftOut: Tally): Entry[] {
   const line = (offset: number) => first - 1 + lineAt(json, offset);
   let value: unknown;
   try {
@@ -57,6 +60,8 @@ function entriesOf(json: string, first: number): Entry[] {
   }
   const items = isObject(value) && !("title" in value || "name" in value) ? value.items : value;
   if (!Array.isArray(items)) return [{ value, place: () => `Line ${line(json.search(/\S/))}` }];
+  const missing = isObject(value) ? Number(value.total) - items.length : 0;
+  if (missing > 0) leftOut.add("tasks that the list was cut short of", missing);
   return items.map((item, i) => ({
     value: item,
     place: () => `Item ${i + 1} (line ${line(itemSpans(json)[i]?.start ?? 0)})`,
