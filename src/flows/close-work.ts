@@ -51,7 +51,7 @@ export async function closeWithWork(
       return record(null);
     }
     const contents = await inspect(await context.store.database(), current);
-    if (!position || !contents) throw unusable(current, assignment);
+    if (!position || !contents || current.leaving) throw unusable(current, assignment);
     refuseIfUnderway(current, contents);
     if (contents.edits.length > 0) throw dirty(current, contents.edits);
 

@@ -1,15 +1,13 @@
 import { join } from "node:path";
-import { readMuconfig, workspaceSettings } from "../config/muconfig.ts";
 import { inWorktree, localPath } from "../git/repository.ts";
 import { addWorktree, removeWorktree } from "../git/worktrees.ts";
-import { shellStep, step } from "../model/command.ts";
+import { shellStep } from "../model/command.ts";
 import { equal } from "../model/equal.ts";
-import { conflictError, failure } from "../model/errors.ts";
+import { conflictError } from "../model/errors.ts";
 import { listDirectory } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
-import { lastLines } from "../system/output.ts";
 import type { Base } from "../workspace/base.ts";
-import { type Commits, newCommits } from "../workspace/commits.ts";
+import { newCommits } from "../workspace/commits.ts";
 import { clearLeftoverLocks, discardEdits, moveTo, restoreEdits } from "../workspace/move.ts";
 import { cloneDirectory } from "../workspace/places.ts";
 import {
@@ -27,9 +25,9 @@ import {
 } from "../workspace/rescue.ts";
 import type { Context } from "./context.ts";
 import { committerOf, pickerFor } from "./picker.ts";
-import { prepareWorktree } from "./prepare-worktree.ts";
 import type { Located } from "./scope.ts";
 import type { Assignment } from "./task-base.ts";
+import { setUp } from "./workspace-setup.ts";
 
 export interface Placed {
   workspace: Workspace;
@@ -65,50 +63,52 @@ export async function placeWorkspace(
   const old =
     findWorkspace(repo, agent.workstream, agent.name) ?? (await newWorkspace(context, agent));
   const contents = await usableContents(context, old);
-  const kept = carry && contents && old.position;
-  if (kept && kept.target === base.target && equal(kept.builtOn, base.builtOn)) {
-    return { workspace: await prepare(context, old, kept.saved), rescued: null, conflicts: [] };
+  const from = carry ? old.position : null;
+  if (from && contents && !old.leaving) {
+    if (from.target === base.target && equal(from.builtOn, base.builtOn)) {
+      return { workspace: await setUp(context, old, contents.head), rescued: null, conflicts: [] };
+    }
+    refuseIfUnderway(old, contents);
   }
+  if (contents) refuseIfUnmovable(old, contents);
 
-  if (contents) (kept ? refuseIfUnderway : refuseIfUnmovable)(old, contents);
-  const rescued = await rescue(database, picker, old, contents);
-  const carried: Commits | null = kept
-    ? await newCommits(contents.place, picker, kept, contents.head, base.target)
-    : (assignment?.task.progress.work ?? null);
+  const found = await rescue(database, picker, old, contents);
+  // After a killed move, what counts is what was there when that move began.
+  const leaving = old.leaving ?? found;
+  const carried =
+    from && leaving.head
+      ? await newCommits(contents?.place ?? repo, picker, from, leaving.head, base.target)
+      : (assignment?.task.progress.work ?? null);
 
-  // From here until the record is saved again, a rerun starts the move afresh.
   const preparedTree = contents ? old.preparedTree : null;
-  saveWorkspace(repo, { ...old, position: null, preparedTree, disposable: !contents });
-  if (contents && !old.position) clearLeftoverLocks(contents);
+  saveWorkspace(repo, { ...old, preparedTree, leaving, disposable: !contents });
+  if (contents && old.leaving) clearLeftoverLocks(contents);
   if (contents) await discardEdits(contents);
   else await addWorktree(repo, old.path, base.base);
   const place = inWorktree(repo, old.path);
-  const { head, conflicts } = await moveTo(
-    place,
-    picker,
-    await committerOf(context),
-    base.base,
-    carried,
-  );
-  if (kept && rescued && contents.edits.length > 0) {
-    const isBack =
-      conflicts.length === 0 &&
-      (await restoreEdits(place, picker, head, contents.head, rescued.commit));
-    if (!isBack)
-      context.feedback.warn(`The uncommitted edits do not apply here. They are in ${rescued.ref}.`);
+  const committer = await committerOf(context);
+  const { head, conflicts } = await moveTo(place, picker, committer, base.base, carried);
+  const conflicted = conflicts.length > 0;
+  if (
+    from &&
+    leaving.edits &&
+    (conflicted || !(await restoreEdits(place, picker, head, leaving.edits)))
+  ) {
+    context.feedback.warn(`The uncommitted edits do not apply here. They are in ${leaving.ref}.`);
   }
 
   const task = assignment && { id: assignment.task.id, workstream: assignment.source.workstream };
-  const position = {
-    ...base,
-    task,
-    saved: kept ? base.base : head,
-    conflicted: conflicts.length > 0,
-  };
-  const moved = saveWorkspace(repo, { ...old, position, preparedTree, disposable: false });
+  const position = { ...base, task, saved: from ? base.base : head, conflicted };
+  const moved = saveWorkspace(repo, {
+    ...old,
+    position,
+    preparedTree,
+    leaving: undefined,
+    disposable: false,
+  });
   return {
-    workspace: await prepare(context, moved, conflicts.length ? base.base : head),
-    rescued: rescued?.ref ?? null,
+    workspace: await setUp(context, moved, head),
+    rescued: found.ref ?? leaving.ref,
     conflicts,
   };
 }
@@ -134,27 +134,6 @@ async function usableContents(
   );
 }
 
-/** Runs `setup` unless it has run on this tree. */
-async function prepare(context: Context, workspace: Workspace, commit: string): Promise<Workspace> {
-  const { objects } = await context.store.database();
-  const { tree } = await objects.commit(commit);
-  const { agent, workstream, path } = workspace;
-  const muconfig = await readMuconfig(context.repo, objects, commit);
-  const settings = workspaceSettings(muconfig, await context.settings());
-  const wanted = workspace.preparedTree === tree ? { ...settings, setup: undefined } : settings;
-  const variables = { MU_AGENT_NAME: agent, MU_WORKSTREAM: workstream };
-  const { slot, port, failedSetup } = await prepareWorktree(context, path, wanted, variables);
-  const preparedTree = failedSetup ? null : tree;
-  const prepared = saveWorkspace(context.repo, { ...workspace, slot, port, preparedTree });
-  if (!failedSetup) return prepared;
-  const cause = failedSetup.timedOut ? "timed out" : `exited ${failedSetup.exitCode}`;
-  throw failure(
-    "setup_failed",
-    `Setup (${settings.setup}) ${cause} in ${path}:\n${lastLines(failedSetup.tail)}`,
-    step("run it again", "workspace refresh", `${workstream}/${agent}`),
-  );
-}
-
 /** Rescues what only the workspace holds, and gives the ref. Changes nothing in it. */
 export async function rescueWorkspace(
   context: Context,
@@ -163,7 +142,7 @@ export async function rescueWorkspace(
   const contents = await usableContents(context, workspace);
   if (contents) refuseIfUnmovable(workspace, contents);
   const database = await context.store.database();
-  return (await rescue(database, await pickerFor(context), workspace, contents))?.ref ?? null;
+  return (await rescue(database, await pickerFor(context), workspace, contents)).ref;
 }
 
 /** Rescues, then removes the worktree. Gives the rescue's ref. */

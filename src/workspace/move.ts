@@ -56,14 +56,8 @@ export async function moveTo(
 }
 
 /** Brings rescued edits back as edits. False if they no longer apply. */
-export async function restoreEdits(
-  place: GitPlace,
-  picker: Picker,
-  head: string,
-  oldHead: string,
-  edits: string,
-) {
-  const merged = await picker.merge(head, oldHead, edits);
+export async function restoreEdits(place: GitPlace, picker: Picker, head: string, edits: string) {
+  const merged = await picker.merge(head, `${edits}^`, edits);
   if ("conflicts" in merged) return false;
   await git(place, ["read-tree", "--reset", "-u", merged.tree]);
   await git(place, [...NO_HOOKS, "reset", "--quiet"]);

@@ -11,12 +11,22 @@ export interface Workspace {
   path: string;
   slot: number;
   port: number;
-  /** Null while it is being made or moved. */
+  /** Null until it is made. */
   position: Position | null;
   /** The tree that `setup` last succeeded on. */
   preparedTree: string | null;
+  /** Set during a move: what was there, so that a killed move can be run again. */
+  leaving?: Held | undefined;
   /** Set while the folder is being made or removed, when it holds nothing of the agent's. */
   disposable?: boolean;
+}
+
+/** What a workspace held, and the ref that pins it if nothing else does. */
+export interface Held {
+  head: string | null;
+  /** A commit of the uncommitted edits, on top of `head`. */
+  edits: string | null;
+  ref: string | null;
 }
 
 export interface Position {
@@ -67,6 +77,6 @@ export function forgetWorkspace(repo: Repository, { workstream, agent }: Workspa
 }
 
 /** In place, set up, and still on disk. */
-export function isUsable({ path, position, preparedTree }: Workspace): boolean {
-  return position !== null && preparedTree !== null && existsSync(path);
+export function isUsable({ path, position, preparedTree, leaving }: Workspace): boolean {
+  return position !== null && preparedTree !== null && !leaving && existsSync(path);
 }

@@ -9,8 +9,8 @@ import { conflictError } from "../model/errors.ts";
 import { someOf } from "../model/text.ts";
 import type { Database } from "../store/database.ts";
 import { RESCUE_REFS } from "../store/format.ts";
-import { ifPresent, readText } from "../system/files.ts";
-import type { Workspace } from "./records.ts";
+import { ifPresent } from "../system/files.ts";
+import type { Held, Workspace } from "./records.ts";
 
 /** What is in a workspace now. */
 export interface Contents {
@@ -21,12 +21,6 @@ export interface Contents {
   edits: string[];
   /** The git command that is stopped halfway, if one is. */
   underway: string | undefined;
-}
-
-export interface Rescue {
-  ref: string;
-  /** The workspace's head, or if it had edits, a commit of them on top. */
-  commit: string;
 }
 
 const UNDERWAY = {
@@ -69,8 +63,8 @@ export function refuseIfUnderway({ agent, path }: Workspace, { underway }: Conte
 
 /** A stopped cherry-pick that we began is ours to abandon; anything else is the agent's. */
 export function refuseIfUnmovable(workspace: Workspace, contents: Contents): void {
-  const { position } = workspace;
-  const isOurs = contents.underway === "cherry-pick" && (!position || position.conflicted);
+  const { position, leaving } = workspace;
+  const isOurs = contents.underway === "cherry-pick" && (leaving || position?.conflicted);
   if (!isOurs) refuseIfUnderway(workspace, contents);
 }
 
@@ -78,20 +72,22 @@ export function hasUnsavedWork({ position }: Workspace, { head, edits }: Content
   return edits.length > 0 || (head !== position?.saved && head !== position?.base);
 }
 
-/** Pins what exists only in the workspace under a ref. Null if there is nothing of the kind. */
+/** Pins what exists only in the workspace under a ref. */
 export async function rescue(
   database: Database,
   picker: Picker,
   workspace: Workspace,
   contents: Contents | undefined,
-): Promise<Rescue | null> {
-  let commit = contents?.head ?? (await headOfMissingFolder(database, workspace));
-  if (contents?.edits.length) commit = await commitEdits(picker, workspace, contents);
-  if (!commit || commit === workspace.position?.saved || commit === workspace.position?.base)
-    return null;
-  const ref = `${RESCUE_REFS}${workspace.workstream}/${workspace.agent}/${commit.slice(0, 12)}`;
+): Promise<Held> {
+  const { workstream, agent, position } = workspace;
+  const head = contents?.head ?? (await headOfMissingFolder(database, workspace)) ?? null;
+  const edits = contents?.edits.length ? await commitEdits(picker, workspace, contents) : null;
+  const commit = edits ?? head;
+  if (!commit || commit === position?.saved || commit === position?.base)
+    return { head, edits, ref: null };
+  const ref = `${RESCUE_REFS}${workstream}/${agent}/${commit.slice(0, 12)}`;
   await database.refs.update({ ref, to: commit });
-  return { ref, commit };
+  return { head, edits, ref };
 }
 
 /** Git still has the head of a worktree whose folder was deleted. */
@@ -135,10 +131,7 @@ async function commitEdits(
 /** A ref here cannot hold the work in a submodule, or in a repository made inside the workspace. */
 async function nestedRepositories({ place, edits }: Contents): Promise<string[]> {
   const untracked = await gitLines(place, ["ls-files", "-z", "--others", "--exclude-standard"]);
-  const isRepository = (path: string) => {
-    const dotGit = join(place.cwd, path, ".git");
-    return readText(dotGit) !== undefined || existsSync(join(dotGit, "HEAD"));
-  };
+  const isRepository = (path: string) => existsSync(join(place.cwd, path, ".git"));
   return [...new Set([...edits, ...untracked.filter((path) => path.endsWith("/"))])].filter(
     isRepository,
   );
