@@ -1,0 +1,84 @@
+import { chmodSync, existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { test } from "../support/fixtures.ts";
+
+test("one task's abandoned commits never become another's", async ({ repo }) => {
+  await repo.add("a");
+  await repo.add("b");
+  const workspace = await repo.claim("a");
+  const abandoned = await workspace.commit({ "a.txt": "a" });
+
+  expect((await repo.attempt("task claim b --for worker")).error.error).toBe("workspace_busy");
+  await repo.mu("task release a");
+  const { rescued } = await repo.mu("task claim b --for worker");
+  const own = await workspace.commit({ "b.txt": "b" });
+
+  expect(await repo.git("rev-parse", rescued)).toBe(abandoned);
+  expect((await repo.mu("task close b")).task.commits).toEqual([own]);
+  expect(await repo.files(own)).not.toContain("a.txt");
+});
+
+test("free rescues commits, edits and untracked files to a ref that survives git gc", async ({
+  repo,
+}) => {
+  const workspace = repo.at((await repo.mu("workspace create worker")).path);
+  await workspace.commit({ "committed.txt": "committed" });
+  workspace.write({ "README.md": "staged" });
+  await workspace.git("add README.md");
+  workspace.write({ "README.md": "edited", "deep/untracked.txt": "untracked" });
+
+  const { rescued } = await workspace.mu("workspace free worker");
+  await repo.git("reflog expire --expire=now --all");
+  await repo.git("gc --quiet --prune=now");
+
+  expect(existsSync(workspace.path)).toBe(false);
+  expect(await repo.git("show", `${rescued}:README.md`)).toBe("edited");
+  expect(await repo.git("show", `${rescued}^2:README.md`)).toBe("staged");
+  expect(await repo.files(rescued)).toEqual(["README.md", "committed.txt", "deep/untracked.txt"]);
+  expect(await repo.git("worktree list --porcelain")).not.toContain(workspace.path);
+});
+
+test("free refuses a workspace with another repository inside it", async ({ repo }) => {
+  const workspace = repo.at((await repo.mu("workspace create worker")).path);
+  await workspace.git("init --quiet vendor/lib");
+  await workspace.at("vendor/lib").commit({ "only-here.txt": "" });
+
+  expect((await repo.attempt("workspace free worker")).error.message).toContain("vendor/lib");
+  expect(existsSync(join(workspace.path, "vendor/lib/only-here.txt"))).toBe(true);
+});
+
+test("a workspace whose folder was deleted is made again, with its commits", async ({ repo }) => {
+  await repo.add("a");
+  const workspace = await repo.claim("a");
+  const commit = await workspace.commit({ "a.txt": "a" });
+  rmSync(workspace.path, { recursive: true });
+
+  expect((await repo.attempt("task close a")).exitCode).toBe(4);
+  await repo.mu("workspace refresh worker");
+
+  expect((await repo.mu("task close a")).task.commits).toEqual([commit]);
+});
+
+test("a refresh that is killed while it moves the workspace carries on when run again", async ({
+  world,
+  repo,
+}) => {
+  await repo.add("a");
+  const workspace = await repo.claim("a");
+  await workspace.commit({ "a.txt": "a" });
+  workspace.write({ "edit.txt": "uncommitted" });
+  await repo.commit({ "main.txt": "moved on" });
+  const realGit = (await world.start("sh", ["-c", "command -v git"])).stdout.trim();
+  world.write({
+    "shim/git": `#!/bin/sh\ncase " $* " in *" checkout "*) kill -9 $PPID; exit 1;; esac\nexec ${realGit} "$@"\n`,
+  });
+  chmodSync(join(world.path, "shim/git"), 0o755);
+
+  const doomed = repo.with({ PATH: `${world.path}/shim:${world.env.PATH}` });
+  expect((await doomed.start("git-mu", ["workspace", "refresh", "worker"])).signal).toBe("SIGKILL");
+  await repo.mu("workspace refresh worker");
+
+  expect(await workspace.files()).toEqual(["README.md", "a.txt", "main.txt"]);
+  expect(workspace.read("edit.txt")).toBe("uncommitted");
+});
