@@ -11,7 +11,7 @@ export interface WholeTask {
 
 /** A change of ours that a sync could not apply. */
 export interface Conflict {
-  /** `<op id>.<position of the change in that op>` */
+  /** `<op id>.<position of the change in that op>`, and a third part for a name or a new task's edge. */
   id: string;
   reason: string;
   /** The name of the task concerned, if there is one. */

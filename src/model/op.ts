@@ -30,3 +30,8 @@ export function idsAfter(opId: string): () => string {
   let last = BigInt(`0x${opId}`);
   return () => BigInt.asUintN(64, ++last).toString(16).padStart(16, "0");
 }
+
+/** Whether an op made this id, which tells a new task from one that an undo brings back. */
+export function isMadeBy(opId: string, id: string): boolean {
+  return BigInt.asUintN(64, BigInt(`0x${id}`) - BigInt(`0x${opId}`)) < 2n ** 32n;
+}
