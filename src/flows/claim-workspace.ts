@@ -7,6 +7,7 @@ import { hasUnsavedWork, inspect, refuseIfUnmovable } from "../workspace/rescue.
 import type { Bid, Claimed } from "./claim.ts";
 import type { Context } from "./context.ts";
 import { agentOf, currentAssignment } from "./ownership.ts";
+import { publish } from "./publish.ts";
 import type { Located } from "./scope.ts";
 import { type Assignment, currentBase } from "./task-base.ts";
 import { isPlacedFor, placeWorkspace, withWorkspaceLock } from "./workspaces.ts";
@@ -23,10 +24,12 @@ export function claimWithWorkspace(context: Context, bid: Bid): Promise<Claimed>
     if (carry && isUsable(workspace))
       return { ...claimed, placed: { workspace, rescued: null, conflicts: [] } };
     try {
-      const base = await currentBase(context, claimed);
+      const base = await currentBase(context, claimed, bid.request.offline);
       return { ...claimed, placed: await placeWorkspace(context, agent, claimed, base, { carry }) };
     } catch (error) {
-      if (!held) await giveBack(context, claimed, messageOf(error));
+      if (held) throw error;
+      await giveBack(context, claimed, messageOf(error));
+      if (!bid.request.offline) await publish(context, [claimed.source.workstream]);
       throw error;
     }
   });
@@ -53,8 +56,9 @@ async function checkFree(context: Context, agent: Located, workspace: Workspace,
   );
 }
 
-function giveBack(context: Context, { source, task }: Assignment, why: string): Promise<void> {
-  return context.write(source.workstream, {
+async function giveBack(context: Context, claimed: Assignment, why: string): Promise<void> {
+  const { source, task } = claimed;
+  await context.write(source.workstream, {
     intent: "task.release",
     apply(plan) {
       if (plan.state.task(task.id)?.progress.stamp !== task.progress.stamp) return;

@@ -1,15 +1,17 @@
 import { step } from "../model/command.ts";
 import { equal } from "../model/equal.ts";
-import { conflictError, notFound } from "../model/errors.ts";
+import { conflictError, MuError, notFound, remoteError } from "../model/errors.ts";
 import { checkClaim, claim, reviewsOwnWork } from "../model/lifecycle.ts";
 import { type NamedState, requireTask } from "../model/lookup.ts";
 import { splitName } from "../model/names.ts";
 import { ALL, readyTasks } from "../model/queries.ts";
 import type { Owner, Task } from "../model/task.ts";
 import { cloneId } from "../store/clone-id.ts";
+import type { Edit } from "../store/transaction.ts";
 import { findWorkspace, workspaceAt } from "../workspace/records.ts";
 import type { Context } from "./context.ts";
 import { agentOf } from "./ownership.ts";
+import { isOffline, openLink, sharedRemote, warnOfConflicts } from "./publish.ts";
 import type { Assignment } from "./task-base.ts";
 import type { Placed } from "./workspaces.ts";
 
@@ -21,6 +23,8 @@ export interface ClaimRequest {
   agent: string | undefined;
   makeWorkspace: boolean;
   force: boolean;
+  /** Claim without the remote's say. It can lose at the next sync. */
+  offline?: boolean | undefined;
   evidence?: string | undefined;
 }
 
@@ -61,7 +65,7 @@ async function bidFor(context: Context, request: ClaimRequest): Promise<Bid> {
   };
 
   const make: Bid["make"] = () =>
-    context.write(request.workstream, {
+    writeClaim(context, request, {
       intent: "task.claim",
       apply(plan) {
         const { task, held } = choose(plan);
@@ -73,6 +77,43 @@ async function bidFor(context: Context, request: ClaimRequest): Promise<Bid> {
     });
 
   return { request, owner, choose, make };
+}
+
+/** In a shared workstream, a claim counts once the remote has accepted it. */
+async function writeClaim<T>(context: Context, request: ClaimRequest, edit: Edit<T>): Promise<T> {
+  const { workstream, name } = request;
+  const remote = await sharedRemote(context);
+  if (!remote) return context.write(workstream, edit);
+  if (request.offline || (await isOffline(context))) {
+    const result = await context.write(workstream, edit);
+    context.feedback.warn(
+      "Claimed offline. If another clone has it too, this claim loses at sync.",
+    );
+    return result;
+  }
+  const [link, { writeConfirmed }] = await Promise.all([
+    openLink(context, remote),
+    import("../sync/confirm.ts"),
+  ]);
+  try {
+    return await writeConfirmed(link, workstream, edit);
+  } catch (error) {
+    if (!(error instanceof MuError) || error.code !== "remote_unreachable") throw error;
+    const again = [
+      name ? [`${workstream}/${name}`] : ["--next", "-w", workstream],
+      request.agent ? ["--for", request.agent] : [],
+      request.makeWorkspace ? "--workspace" : [],
+    ].flat();
+    const offline = step(
+      "claim it anyway, at the risk of losing it",
+      "task claim",
+      ...again,
+      "--offline",
+    );
+    throw remoteError(error.code, `Nothing was claimed. ${error.message}`, offline);
+  } finally {
+    warnOfConflicts(context, link);
+  }
 }
 
 async function ownerFor(context: Context, request: ClaimRequest): Promise<Owner> {

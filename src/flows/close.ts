@@ -6,6 +6,7 @@ import { openBlockers } from "../model/queries.ts";
 import { isClosed, type Outcome, phaseOf, type Task, type Work } from "../model/task.ts";
 import type { Context } from "./context.ts";
 import { isOwnedElsewhere, ownersWorkspace } from "./ownership.ts";
+import { publish } from "./publish.ts";
 import { readTask, type TaskInput } from "./scope.ts";
 
 export interface CloseRequest extends TaskInput {
@@ -25,7 +26,36 @@ export interface CloseResult extends Closed {
   waitingOn?: Task[];
 }
 
-export async function closeTask(context: Context, request: CloseRequest): Promise<CloseResult> {
+/** Closes a task and publishes that. A second close publishes what a killed one did not. */
+export async function closeTask(
+  context: Context,
+  request: CloseRequest,
+): Promise<CloseResult & { published: boolean | null }> {
+  const closed = await closeHere(context, request);
+  if (closed.waitingOn) return { ...closed, published: null };
+  const published = await publish(context, [closed.source.workstream]);
+  if (published !== null && closed.changed) await requireStanding(context, closed);
+  return { ...closed, published };
+}
+
+/** Publishing may have met another clone's change to the task, which then stands. */
+async function requireStanding({ store }: Context, { source, task }: CloseResult): Promise<void> {
+  const { state } = await store.read(source.workstream);
+  const lost = state
+    .conflicts()
+    .find(
+      ({ id, change }) =>
+        id.startsWith(task.progress.stamp) && change.kind === "field" && change.id === task.id,
+    );
+  if (!lost) return;
+  throw conflictError(
+    "task_changed",
+    `Another clone changed ${task.name} first, so it was not closed. Its commits are kept.`,
+    step("see what was lost", "conflicts", lost.id, "-w", source.workstream),
+  );
+}
+
+async function closeHere(context: Context, request: CloseRequest): Promise<CloseResult> {
   const { outcome = "done", why, commits } = request;
   const { version, task } = await readTask(context, request);
   const unchanged = (source: NamedState, now: Task) => ({

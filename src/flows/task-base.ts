@@ -9,6 +9,7 @@ import type { Task } from "../model/task.ts";
 import { type Base, composeBase } from "../workspace/base.ts";
 import type { Context } from "./context.ts";
 import { pickerFor } from "./picker.ts";
+import { pull } from "./publish.ts";
 
 /** A task, with the state that it was read from. */
 export interface Assignment {
@@ -22,12 +23,17 @@ export async function lastSeenTarget(context: Context): Promise<string> {
 }
 
 /** The commit that work on a task starts from; with no task, the target. */
-export async function currentBase(context: Context, assignment: Assignment | null): Promise<Base> {
+export async function currentBase(
+  context: Context,
+  assignment: Assignment | null,
+  offline = false,
+): Promise<Base> {
   const { repo } = context;
   const settings = await context.settings();
   const target = await findTarget(repo, settings);
+  const isOnline = !offline && !settings.flag("mu.offline");
   const fetched =
-    !settings.flag("mu.offline") &&
+    isOnline &&
     (await fetchTarget(repo, settings, target).catch((error) => {
       context.feedback.warn(`Using ${target.label} as last fetched. ${messageOf(error)}`);
     }));
@@ -44,14 +50,24 @@ export async function currentBase(context: Context, assignment: Assignment | nul
     );
   }
   const layers = layersUnder(source.state, task);
-  const { objects } = await context.store.database();
-  for (const { name, progress } of [...layers.map((layer) => layer.task), task]) {
-    if (!progress.work || (await objects.find(progress.work.head))) continue;
+  const needed = [...layers.map((layer) => layer.task), task];
+  if (isOnline && (await lackingWork(context, needed))) await pull(context, [source.workstream]);
+  const lacking = await lackingWork(context, needed);
+  if (lacking) {
     throw notFound(
       "work_missing",
-      `This clone does not have the commits of ${name}.`,
-      step("fetch them", "sync"),
+      `This clone does not have the commits of ${lacking.name}.`,
+      step("fetch them, once the clone that made them has synced", "sync"),
     );
   }
   return composeBase(await pickerFor(context), source.workstream, tip, layers);
+}
+
+async function lackingWork({ store }: Context, tasks: Task[]): Promise<Task | undefined> {
+  const { objects } = await store.database();
+  for (const task of tasks) {
+    const { work } = task.progress;
+    if (work && !(await objects.find(work.head))) return task;
+  }
+  return undefined;
 }

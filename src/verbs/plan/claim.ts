@@ -9,7 +9,8 @@ import { placedLines } from "../views/workspace.ts";
 
 export default defineVerb({
   summary: "Take a ready task, and put the owner's workspace at its base",
-  details: "Exit 4 if the task is owned or not ready. With --next, exit 3 if nothing is ready.",
+  details:
+    "Exit 4 if the task is owned or not ready. With --next, exit 3 if nothing is ready. In a shared workstream the claim counts once the remote has it: exit 9 if that is out of reach.",
   examples: ["task claim parser --for worker-1 --workspace", "task claim --next"],
   input: {
     name: { ...taskName, required: false },
@@ -24,6 +25,7 @@ export default defineVerb({
     workspace: { type: "flag", help: "make the owner a workspace if it has none" },
     evidence,
     force: { type: "flag", help: "take it even if it is owned or blocked" },
+    offline: { type: "flag", help: "do not ask the remote; the claim can lose at the next sync" },
     workstream,
   },
 

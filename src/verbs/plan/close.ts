@@ -41,6 +41,7 @@ export default defineVerb({
       task: taskView(closed.source, closed.task),
       unblocked: closed.unblocked.map(({ name }) => name),
       changed: closed.changed,
+      published: closed.published,
       sentBack: closed.sentBack?.name ?? null,
       waitingOn: (closed.waitingOn ?? []).map(({ name }) => name),
     };

@@ -1,4 +1,5 @@
 import { isOwnedElsewhere } from "../../flows/ownership.ts";
+import { publish } from "../../flows/publish.ts";
 import { editTask } from "../../flows/scope.ts";
 import { step } from "../../model/command.ts";
 import { conflictError } from "../../model/errors.ts";
@@ -21,8 +22,8 @@ export default defineVerb({
     workstream,
   },
 
-  run: (context, input) =>
-    editTask(context, input, "task.release", (plan, task) => {
+  async run(context, input) {
+    const result = await editTask(context, input, "task.release", (plan, task) => {
       if (isOwnedElsewhere(context, task) && !input.force) {
         throw conflictError(
           "task_owned",
@@ -35,7 +36,10 @@ export default defineVerb({
       if (changed && input.evidence) plan.note(task, { kind: "evidence", content: input.evidence });
       plan.summary = `release ${task.name}`;
       return { task: taskView(plan, released), changed };
-    }),
+    });
+    await publish(context, [result.task.workstream]);
+    return result;
+  },
 
   text: movedText,
 });

@@ -1,3 +1,6 @@
 import type { VerbGroup } from "../define.ts";
 
-export const shareVerbs = {} satisfies VerbGroup;
+export const shareVerbs = {
+  sync: () => import("./sync.ts"),
+  conflicts: () => import("./conflicts.ts"),
+} satisfies VerbGroup;

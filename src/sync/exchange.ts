@@ -1,0 +1,82 @@
+import { GATES_REF, WORKSTREAM_REFS, workstreamRef } from "../store/format.ts";
+import type { Version } from "../store/version.ts";
+import { ALL_PATTERNS, GATES, type Link } from "./link.ts";
+import { Retries } from "./retry.ts";
+import type { Answer, Offer } from "./transport.ts";
+
+/** Merges what was last fetched, and gives what the remote lacks. Undefined is every workstream. */
+export async function absorbAll(link: Link, workstreams: string[] | undefined) {
+  const offers: Offer[] = [];
+  const versions: Version[] = [];
+  for (const workstream of workstreams ?? (await link.allWorkstreams())) {
+    const merged = await link.apart(workstream, () => link.absorb(workstream));
+    if (!merged?.version.tip) continue;
+    const { version, lease } = merged;
+    versions.push(version);
+    if (version.tip !== lease)
+      offers.push({ ref: workstreamRef(workstream), to: version.tip, lease });
+  }
+  const gates = await link.apart(GATES, () => link.absorbGates());
+  if (gates?.tip && gates.tip !== gates.lease) {
+    offers.push({ ref: GATES_REF, to: gates.tip, lease: gates.lease });
+  }
+  await link.noteWork();
+  await link.work.adopt(versions, link.seenWork);
+  // Work first, so that whoever sees a close can fetch its commits.
+  const work = (await link.work.offers(versions)).filter(({ ref }) => !link.problems.has(ref));
+  return [...work, ...offers];
+}
+
+/**
+ * Pushes workstreams with the gate records and their work. It starts from what was last fetched,
+ * and fetches only after a push that did not count.
+ */
+export async function pushAll(link: Link, workstreams: string[] | undefined): Promise<void> {
+  const retries = new Retries();
+  for (let isRetry = false; ; isRetry = true) {
+    const roundMs = await link.inTurn(async () => {
+      const started = performance.now();
+      if (isRetry) await link.fetch(ALL_PATTERNS);
+      const offers = await absorbAll(link, workstreams);
+      const answers = offers.length > 0 ? await link.transport.push(offers) : [];
+      if (await settle(link, answers, retries)) return performance.now() - started;
+      if (link.problems.size === 0) await retireWork(link);
+      return null;
+    });
+    if (roundMs === null) return;
+    await retries.pause(roundMs);
+  }
+}
+
+/** Counts what was taken and notes what never will be. True if the rest is worth another try. */
+async function settle(link: Link, answers: Answer[], retries: Retries): Promise<boolean> {
+  let shouldRetry = false;
+  for (const answer of answers) {
+    const { ref, outcome } = answer;
+    const workstream = ref.startsWith(WORKSTREAM_REFS) ? ref.slice(WORKSTREAM_REFS.length) : null;
+    if (outcome === "taken") {
+      if (workstream) link.pushed += await opsIn(link, workstream, answer);
+    } else if (retries.allows(answer)) {
+      shouldRetry = true;
+    } else {
+      const name = workstream ?? (ref === GATES_REF ? GATES : ref);
+      link.problems.set(name, await link.transport.refusal(answer));
+    }
+  }
+  return shouldRetry;
+}
+
+async function opsIn({ writer }: Link, workstream: string, { to, lease }: Answer): Promise<number> {
+  const records = await (await writer.store.database()).records(workstream);
+  const count = async (commit?: string | null) =>
+    commit ? (await records.header(commit)).count : 0;
+  return (await count(to)) - (await count(lease));
+}
+
+/** After the push that records a landing, so the remote never lacks work that its plan awaits. */
+async function retireWork(link: Link): Promise<void> {
+  if (link.seenWork.size === 0) return;
+  const removals = await link.work.retire(await link.writer.store.readAll(), link.seenWork);
+  // A host that forbids deleting refs, or has just gone, only keeps some that nobody needs.
+  if (removals.length > 0) await link.transport.push(removals).catch(() => {});
+}

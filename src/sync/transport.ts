@@ -1,0 +1,117 @@
+import type { RefWriter } from "../git/ref-writer.ts";
+import { complaint, type RemoteOptions, talkToRemote } from "../git/remote.ts";
+import { NO_HOOKS } from "../git/run.ts";
+import { step } from "../model/command.ts";
+import { type MuError, remoteError } from "../model/errors.ts";
+import { WORKSTREAM_REFS } from "../store/format.ts";
+import type { Peer } from "./peer.ts";
+
+export interface Offer {
+  /** By its local name. */
+  ref: string;
+  /** Null deletes it. */
+  to: string | null;
+  /** What the remote must hold for the push to count. Undefined is anything. */
+  lease?: string | null;
+}
+
+export interface Answer extends Offer {
+  /** `unknown`: the connection broke once the commits had been sent. */
+  outcome: "taken" | "raced" | "refused" | "unknown";
+  reason: string;
+}
+
+const configured = (...settings: string[]) => settings.flatMap((setting) => ["-c", setting]);
+
+/** The user's transport and credentials apply. These keep the rest of their settings out. */
+const FETCH = [
+  ...configured("core.fsync=objects", "core.fsyncMethod=batch", "core.logAllRefUpdates=false"),
+  ...["fetch", "--progress", "--refmap=", "--prune", "--no-prune-tags", "--no-tags", "--no-filter"],
+  ...["--no-write-fetch-head", "--no-write-commit-graph", "--no-auto-maintenance"],
+  "--no-recurse-submodules",
+];
+const PUSH = [
+  ...configured("push.pushOption=", "push.negotiate=false"),
+  ...["push", "--porcelain", "--progress", "--no-verify", "--no-follow-tags", "--no-signed"],
+  "--no-recurse-submodules",
+];
+
+const LOST_RACE =
+  /stale info|fetch first|failed to (update|lock)|cannot lock|incorrect old value|already exists/;
+
+/** Fetches and pushes refs under `refs/mu/`, and keeps their tracking refs. */
+export class Transport {
+  constructor(
+    readonly peer: Peer,
+    private readonly refs: RefWriter,
+    private readonly options: RemoteOptions,
+  ) {}
+
+  /** Each pattern holds a `*`, so that a ref which the remote lacks is pruned, not an error. */
+  async fetch(patterns: string[], { afresh = false } = {}): Promise<void> {
+    const { peer } = this;
+    const refspecs = [false, true].flatMap((branches) =>
+      patterns.map((ref) => `+${peer.remoteRef(ref, branches)}:${peer.trackingRef(ref, branches)}`),
+    );
+    const args = [...FETCH, ...(afresh ? ["--refetch"] : []), "--", peer.address, ...refspecs];
+    let { exitCode, stderr } = await this.talk(args);
+    const locked = [
+      ...stderr.matchAll(/Unable to create '.*?\/(refs\/mu\/local\/.+|reftable.+)\.lock'/g),
+    ];
+    if (exitCode !== 0 && locked.length > 0) {
+      await this.refs.clearLocks(locked.map(([, ref = ""]) => ref));
+      ({ exitCode, stderr } = await this.talk(args));
+    }
+    if (exitCode !== 0) throw this.unreachable(complaint(stderr));
+  }
+
+  /** Throws if the remote is out of reach, and so has taken nothing. */
+  async push(offers: Offer[]): Promise<Answer[]> {
+    const { peer } = this;
+    const leases = offers.flatMap(({ ref, lease }) =>
+      lease === undefined ? [] : `--force-with-lease=${peer.remoteRef(ref)}:${lease ?? ""}`,
+    );
+    const refspecs = offers.map(({ ref, to }) => `${to ?? ""}:${peer.remoteRef(ref)}`);
+    // In a mirror, git would also move our own refs to what was pushed, past any newer write.
+    const own = [`remote.${peer.address}.mirror=false`, `remote.${peer.address}.fetch=^refs/mu/*`];
+    const args = [...configured(...(peer.isNamed ? own : [])), ...PUSH, ...leases];
+    const { stdout, stderr } = await this.talk([...args, "--", peer.address, ...refspecs]);
+
+    const lines = stdout.split("\n").map((line) => line.split("\t"));
+    const said = complaint(stderr);
+    const wasSent = /Writing objects|Total \d/.test(stderr);
+    const answers = offers.map((offer): Answer => {
+      const [flag, , summary = ""] =
+        lines.find(([, spec]) => spec?.endsWith(`:${peer.remoteRef(offer.ref)}`)) ?? [];
+      if (!flag && !wasSent) throw this.unreachable(said);
+      const reason = `${said} ${/\(.*\)$/.exec(summary) ?? ""}`.trim();
+      if (!flag || summary.includes("remote failure"))
+        return { ...offer, outcome: "unknown", reason };
+      if (flag !== "!") return { ...offer, outcome: "taken", reason };
+      return { ...offer, outcome: LOST_RACE.test(summary) ? "raced" : "refused", reason };
+    });
+    const taken = answers.filter(({ outcome }) => outcome === "taken");
+    await this.refs.update(...taken.map(({ ref, to }) => ({ ref: peer.trackingRef(ref), to })));
+    return answers;
+  }
+
+  unreachable(cause: string): MuError {
+    return remoteError("remote_unreachable", `Could not reach ${this.peer.label}: ${cause}`);
+  }
+
+  async refusal({ ref, reason }: Answer): Promise<MuError> {
+    const { peer } = this;
+    const message = `${peer.label} refused ${peer.remoteRef(ref)}: ${reason}`;
+    const hasTakenSome = peer.usesBranches || (await peer.lastSeenIn(WORKSTREAM_REFS)).size > 0;
+    if (hasTakenSome) return remoteError("remote_refused", message);
+    return remoteError(
+      "remote_refused",
+      `${message}. If it takes only branches, use the branch-backed mode.`,
+      step("keep tasks on branches there", "sync", peer.label, "--branches"),
+    );
+  }
+
+  private talk(args: string[]) {
+    return talkToRemote(this.peer.repo, [...NO_HOOKS, ...args], this.options);
+  }
+}
