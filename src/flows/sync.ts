@@ -49,7 +49,8 @@ export async function syncAll(context: Context, request: SyncRequest = {}): Prom
   });
   await pushAll(link, undefined);
 
-  const { peer, pulled, pushed } = link;
+  const { peer, pulled } = link;
+  const pushed = await link.countPushed();
   const problems = [...link.problems].map(([name, error]) => ({ name, error }));
   return { remote: peer.label, pulled, pushed, conflicts: [...link.conflicts.values()], problems };
 }

@@ -6,6 +6,7 @@ import { isClosed } from "../model/task.ts";
 import type { Version } from "../store/version.ts";
 import { Watcher } from "../system/watch.ts";
 import type { Context } from "./context.ts";
+import { Follower } from "./follow.ts";
 import { readTask, readWorkstream } from "./scope.ts";
 import type { Assignment } from "./task-base.ts";
 
@@ -30,9 +31,12 @@ export async function* versionsOf(
   context: Context,
   flag: string | undefined,
 ): AsyncGenerator<Version> {
+  const follower = await Follower.start(context);
   const watcher = new Watcher(context.store.watchedDirectories(), context.feedback.signal);
   try {
-    let last = await readWorkstream(context, flag);
+    const read = () => readWorkstream(context, flag);
+    let last = await read().catch(() => follower.catchUp().then(read));
+    follower.workstreams = [last.workstream];
     yield last;
     for (;;) {
       await watcher.wait();
@@ -43,14 +47,20 @@ export async function* versionsOf(
     }
   } finally {
     watcher.close();
+    await follower.close();
   }
 }
 
 export async function waitForTasks(context: Context, request: WaitRequest): Promise<Waited> {
   const deadline = request.timeoutMs ? Date.now() + request.timeoutMs : Number.POSITIVE_INFINITY;
+  const follower = await Follower.start(context);
   const watcher = new Watcher(context.store.watchedDirectories(), context.feedback.signal);
   try {
-    let watched = await tasksToWatch(context, request);
+    // Which tasks exist, or are in progress, may be news from another clone.
+    const known = request.names && (await tasksToWatch(context, request).catch(() => undefined));
+    if (!known) await follower.catchUp(deadline);
+    let watched = known ?? (await tasksToWatch(context, request));
+    follower.workstreams = [...new Set(watched.map(({ source }) => source.workstream))];
     for (;;) {
       const closed = watched.filter(({ task }) => isClosed(task));
       const pending = watched.filter(({ task }) => !isClosed(task));
@@ -63,6 +73,7 @@ export async function waitForTasks(context: Context, request: WaitRequest): Prom
     }
   } finally {
     watcher.close();
+    await follower.close();
   }
 }
 

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { Change } from "../model/change.ts";
 import { LIMITS } from "../model/limits.ts";
 import { NAME, TASK_NAME } from "../model/names.ts";
 import { SUBSTATES } from "../model/task.ts";
@@ -11,6 +12,15 @@ export const time = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(8.
 export const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 export const text = (limit: number) => v.pipe(v.string(), v.maxLength(limit));
 const line = text(4096);
+/** A character is three bytes at most, so most text needs no measuring. */
+const prose = (bytes: number) =>
+  v.pipe(
+    v.string(),
+    v.check(
+      (value) => value.length * 3 <= bytes || Buffer.byteLength(value) <= bytes,
+      `it is over the limit of ${bytes} bytes`,
+    ),
+  );
 
 const progress = v.object({
   substate: v.picklist(SUBSTATES),
@@ -31,7 +41,7 @@ const progress = v.object({
     }),
   ),
   judged: v.nullable(oid),
-  branch: v.nullable(line),
+  branch: v.nullable(v.pipe(line, v.regex(/^[^-+\s:][^\s:]*$/))),
   landed: v.nullable(oid),
   imported: v.optional(v.object({ commits: v.array(oid), landed: v.nullable(oid) })),
   stamp: id,
@@ -40,7 +50,7 @@ const progress = v.object({
 
 const taskFields = {
   name: v.pipe(v.string(), v.regex(TASK_NAME)),
-  title: text(LIMITS.title),
+  title: prose(LIMITS.title),
   impact: v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(100)),
   effortDays: v.pipe(v.number(), v.gtValue(0), v.finite()),
   files: v.array(v.string()),
@@ -62,7 +72,7 @@ const note = v.object({
   id,
   task: id,
   author: v.string(),
-  content: text(LIMITS.note),
+  content: prose(LIMITS.note),
   kind: v.optional(v.string()),
   createdAt: time,
 });
@@ -89,8 +99,24 @@ const conflict: v.GenericSchema = v.object({
 const swap = (value: v.GenericSchema, target: v.ObjectEntries = { id }) =>
   v.object({ ...target, before: value, after: value, at: v.optional(time) });
 
+const wholeTask = v.object({ task, notes: v.array(note), dependents: v.array(id) });
+
+/** Replaying a change that names one task and holds another would break the state's rules. */
+function isAboutOneTask(change: unknown): boolean {
+  const { id, before, after } = change as Extract<Change, { kind: "task" }>;
+  return [before, after].every(
+    (whole) => !whole || (whole.task.id === id && whole.notes.every((note) => note.task === id)),
+  );
+}
+
 const CHANGES = new Map<string, v.GenericSchema>([
-  ["task", swap(v.nullable(v.object({ task, notes: v.array(note), dependents: v.array(id) })))],
+  [
+    "task",
+    v.pipe(
+      swap(v.nullable(wholeTask)),
+      v.check((change) => isAboutOneTask(change), "it mixes up two tasks"),
+    ),
+  ],
   ["edge", swap(v.boolean(), { id, blocker: id })],
   ["note", swap(v.nullable(note))],
   ["life", swap(v.nullable(life), {})],
@@ -125,7 +151,7 @@ export const SCHEMAS = {
     generation: count,
     count,
     summary: line,
-    text: v.optional(text(LIMITS.note)),
+    text: v.optional(prose(LIMITS.note)),
     kind: v.optional(line),
     changes: v.optional(changes),
   }),

@@ -55,7 +55,7 @@ async function settle(link: Link, answers: Answer[], retries: Retries): Promise<
     const { ref, outcome } = answer;
     const workstream = ref.startsWith(WORKSTREAM_REFS) ? ref.slice(WORKSTREAM_REFS.length) : null;
     if (outcome === "taken") {
-      if (workstream) link.pushed += await opsIn(link, workstream, answer);
+      if (workstream) link.pushes.push({ workstream, ...answer });
     } else if (retries.allows(answer)) {
       shouldRetry = true;
     } else {
@@ -64,13 +64,6 @@ async function settle(link: Link, answers: Answer[], retries: Retries): Promise<
     }
   }
   return shouldRetry;
-}
-
-async function opsIn({ writer }: Link, workstream: string, { to, lease }: Answer): Promise<number> {
-  const records = await (await writer.store.database()).records(workstream);
-  const count = async (commit?: string | null) =>
-    commit ? (await records.header(commit)).count : 0;
-  return (await count(to)) - (await count(lease));
 }
 
 /** After the push that records a landing, so the remote never lacks work that its plan awaits. */

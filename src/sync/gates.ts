@@ -2,12 +2,11 @@ import { gitUser } from "../config/settings.ts";
 import { readRef } from "../git/refs.ts";
 import { isAncestor } from "../git/revisions.ts";
 import { gitLines } from "../git/run.ts";
-import { failure } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
 import type { Database } from "../store/database.ts";
-import { FILES, FORMAT_VERSION, GATES_REF } from "../store/format.ts";
-import { malformed, parseRecord } from "../store/records.ts";
-import { SCHEMAS } from "../store/schema.ts";
+import { FILES, GATES_REF } from "../store/format.ts";
+import { checkGatesFormat, GATE_RECORD_PATH, parseGateRecord } from "../store/gate-records.ts";
+import { malformed } from "../store/records.ts";
 import type { Writer } from "../store/transaction.ts";
 
 interface Difference {
@@ -16,16 +15,13 @@ interface Difference {
   theirs: string | null;
 }
 
-const RECORD_PATH = /^[0-9a-f]{2}\/[0-9a-f]{38}([0-9a-f]{24})?\/[0-9a-f]{16}$/;
-const WHAT = "The gate records' tree";
-
 /** Makes our gate records the union of both, in a commit that descends from `theirs`. */
 export async function mergeGates(writer: Writer, theirs: string): Promise<void> {
   const database = await writer.store.database();
   for (;;) {
     const ours = await readRef(database.repo, GATES_REF);
     if (ours === theirs) return;
-    await checkFormat(database, theirs);
+    await checkGatesFormat(database.objects, theirs);
     const differences = await compare(database, ours, theirs);
     await checkRecords(database, differences);
     const merged = ours ? await union(writer, ours, theirs, differences) : theirs;
@@ -37,7 +33,7 @@ export async function mergeGates(writer: Writer, theirs: string): Promise<void> 
 async function union(writer: Writer, ours: string, theirs: string, differences: Difference[]) {
   const { store, settings, actor } = writer;
   const database = await store.database();
-  const missing = differences.filter((each) => !each.theirs && RECORD_PATH.test(each.path));
+  const missing = differences.filter((each) => !each.theirs && GATE_RECORD_PATH.test(each.path));
   if (missing.length === 0) return theirs;
   const isAhead =
     missing.length === differences.length && (await isAncestor(store.repo, theirs, ours));
@@ -71,23 +67,10 @@ async function compare({ repo }: Database, ours: string | null, theirs: string) 
   return differences;
 }
 
-async function checkFormat({ objects }: Database, commit: string): Promise<void> {
-  const entry = (await objects.root(commit)).get(FILES.format);
-  if (!entry) throw malformed(WHAT, "it has no format file");
-  const bytes = await objects.read(entry.oid, "blob");
-  const { version } = parseRecord<{ version: number }>(bytes, SCHEMAS.format, WHAT);
-  if (version === FORMAT_VERSION) return;
-  throw failure(
-    "newer_format",
-    `The gate records are in format version ${version}. Upgrade git mu.`,
-  );
-}
-
 async function checkRecords({ objects }: Database, differences: Difference[]): Promise<void> {
   const checks = differences.map(async ({ path, theirs }) => {
-    if (!theirs) return;
-    if (!RECORD_PATH.test(path)) throw malformed(WHAT, `${path} is not the path of a record`);
-    await objects.read(theirs, "blob");
+    if (!theirs || parseGateRecord(path, await objects.read(theirs, "blob"))) return;
+    throw malformed(GATES_REF, `${JSON.stringify(path)} is not a gate record that belongs there`);
   });
   await Promise.all(checks);
 }

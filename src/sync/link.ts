@@ -10,7 +10,7 @@ import type { Version } from "../store/version.ts";
 import { readText } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { Peer } from "./peer.ts";
-import { Transport } from "./transport.ts";
+import { type Offer, Transport } from "./transport.ts";
 import { WorkRefs } from "./work-refs.ts";
 
 export interface WorkstreamConflict extends Conflict {
@@ -26,7 +26,7 @@ export class Link {
   readonly peer: Peer;
   readonly work: WorkRefs;
   pulled = 0;
-  pushed = 0;
+  readonly pushes: (Offer & { workstream: string })[] = [];
   readonly conflicts = new Map<string, WorkstreamConflict>();
   /** What could not be shared, by workstream or ref. The rest goes on without it. */
   readonly problems = new Map<string, MuError>();
@@ -117,6 +117,16 @@ export class Link {
       await (await import("./gates.ts")).mergeGates(this.writer, lease);
     }
     return { tip: await read(), lease };
+  }
+
+  async countPushed(): Promise<number> {
+    let total = 0;
+    for (const { workstream, to, lease } of this.pushes) {
+      const records = await (await this.writer.store.database()).records(workstream);
+      const count = async (tip?: string | null) => (tip ? (await records.header(tip)).count : 0);
+      total += (await count(to)) - (await count(lease));
+    }
+    return total;
   }
 
   /** Runs one part of an exchange, unless it has failed before. Its failure stops nothing else. */

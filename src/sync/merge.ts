@@ -48,7 +48,7 @@ async function mergedVersion(writer: Writer, ours: Version, commit: string) {
   if (only.isAhead) return { version: ours, pulled: 0 };
 
   const theirs = await database.versionAt(ours, commit);
-  const pulled = only.theirs.filter(({ parents }) => parents.length < 2).length;
+  const pulled = only.theirs.length;
   if (!ours.tip || only.ours.length === 0) return { version: theirs, pulled };
 
   const [ourOps, theirOps] = await Promise.all([opsOf(only.ours), opsOf(only.theirs)]);

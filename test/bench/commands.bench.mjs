@@ -32,6 +32,9 @@ export default async function commands(world) {
   }
   printTable(
     ["", ...SIZES.map((size) => `${size.toLocaleString("en")} tasks`)],
-    [...columns[0].keys()].map((name) => [`\`${name}\``, ...columns.map((column) => column.get(name))]),
+    [...columns[0].keys()].map((name) => [
+      `\`${name}\``,
+      ...columns.map((column) => column.get(name)),
+    ]),
   );
 }
