@@ -60,7 +60,7 @@ test("ids that are no names are made names, and edges follow them", () => {
   const { tasks, report } = fromBeads([
     { id: "BD-1" },
     { id: "bd-1" },
-    { id: "My App/7", dependencies: [edge("blocks", "BD-1")] },
+    { id: "My App/7", dependencies: [edge("Blocks", "BD-1")] },
   ]);
 
   expect(report.renamed).toEqual([

@@ -12,6 +12,10 @@ test.each([
   ["an array", JSON.stringify(PLAN)],
   ["an indented array", JSON.stringify(PLAN, null, 2)],
   ["a list document", JSON.stringify({ items: PLAN, count: 2, total: 2 })],
+  [
+    "a list document with an item a line",
+    `{"items": [\n${PLAN.map((each) => JSON.stringify(each)).join(",\n")}]}`,
+  ],
   ["an indented list document", JSON.stringify({ items: PLAN }, null, "\t")],
 ])("a file with %s reads as clean JSON Lines do", (_, text) => {
   expect(imported(text).tasks).toEqual(imported(PLAN).tasks);

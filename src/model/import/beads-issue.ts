@@ -40,7 +40,7 @@ export function readIssue({ value, place }: Entry, leftOut: Tally): Issue | stri
     throw badRecord('"id" is missing. For a file from `task export`, leave out --from beads.');
   }
   const id = fields.requiredText("id");
-  const status = fields.text("status")?.toLowerCase() || "open";
+  const status = fields.keyword("status") ?? "open";
   if (status === "tombstone") {
     leftOut.add("tombstones");
     return id;
@@ -53,7 +53,7 @@ export function readIssue({ value, place }: Entry, leftOut: Tally): Issue | stri
     id,
     title: fields.text("title")?.trim() || id,
     status,
-    type: fields.text("issue_type") || "task",
+    type: fields.keyword("issue_type") ?? "task",
     priority: fields.number("priority"),
     minutes: fields.number("estimated_minutes"),
     assignee: fields.text("assignee") || undefined,
@@ -74,7 +74,10 @@ export function readIssue({ value, place }: Entry, leftOut: Tally): Issue | stri
 
 function readEdge(value: unknown, leftOut: Tally): Issue["edges"][number] {
   const fields = new Fields(value, "dependencies");
-  const edge = { type: fields.text("type") || "blocks", to: fields.requiredText("depends_on_id") };
+  const edge = {
+    type: fields.keyword("type") ?? "blocks",
+    to: fields.requiredText("depends_on_id"),
+  };
   fields.ignore("issue_id");
   fields.countRest(leftOut);
   return edge;

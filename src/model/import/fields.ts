@@ -39,6 +39,11 @@ export class Fields {
     throw badRecord(`"${this.label(key)}" is missing.`);
   }
 
+  /** One of a set of words, whose case and padding mean nothing. */
+  keyword(key: string): string | undefined {
+    return this.text(key)?.trim().toLowerCase() || undefined;
+  }
+
   number(key: string): number | undefined {
     return this.read(key, "a number", (value) => typeof value === "number");
   }
@@ -58,7 +63,7 @@ export class Fields {
   }
 
   choice<Choice extends string>(key: string, choices: readonly Choice[]): Choice | undefined {
-    const text = this.text(key)?.toLowerCase();
+    const text = this.keyword(key);
     if (text === undefined) return undefined;
     const choice = choices.find((each) => each.toLowerCase() === text);
     return choice ?? this.refuse(key, `one of ${choices.join(", ")}`);

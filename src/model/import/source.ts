@@ -42,7 +42,9 @@ export function readEntries(file: string, leftOut: Tally): Entry[] {
     const cause = badRecord("This is a git conflict marker; finish the merge first.");
     throw located(`Line ${lineAt(text, marker.index + 1)}`, cause);
   }
-  if (/^\s*(\[|\{[ \t]*\n)/.test(text)) return entriesOf(text, 1, leftOut);
+  const firstLine = /\S[^\n]*/.exec(text)?.[0].trimEnd() ?? "";
+  const spansLines = /^\[|[[{,]$/.test(firstLine);
+  if (spansLines) return entriesOf(text, 1, leftOut);
   return text
     .split("\n")
     .flatMap((line, i) => (/\S/.test(line) ? entriesOf(line, i + 1, leftOut) : []));
