@@ -36,6 +36,11 @@ export class Draft implements State {
     for (const delta of deltas) this.absorb(delta);
   }
 
+  /** Null is a deleted task. */
+  get changedTasks(): ReadonlyMap<string, Task | null> {
+    return this.tasks;
+  }
+
   conflicts(): Conflict[] {
     return this.changedConflicts ?? this.base.conflicts();
   }

@@ -29,7 +29,7 @@ function canonical(value: unknown): unknown {
     return Number.isSafeInteger(value) && Math.abs(value) >= 2 ** 32 ? BigInt(value) : value;
   }
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(canonical);
+  if (Array.isArray(value)) return value.length > 0 ? value.map(canonical) : value;
   const sorted: Record<string, unknown> = {};
   for (const key of sortedKeys(value)) {
     const field = (value as Record<string, unknown>)[key];

@@ -58,7 +58,7 @@ async function editTasks(objects: ObjectReader, root: Tree, delta: Delta, files:
     const ids = new Set(changed.map(([id]) => id));
     const tasks = (await readList<Task>(objects, shards.get(shard)))
       .filter(({ id }) => !ids.has(id))
-      .concat(changed.flatMap(([, task]) => task ?? []))
+      .concat(changed.map(([, task]) => task).filter((task) => task !== null))
       .sort((a, b) => compareText(a.id, b.id));
     files.set(`${FILES.tasks}/${shard}`, listFile(tasks));
   });

@@ -23,11 +23,15 @@ export default async function (world) {
   await ours.mu("sync origin");
 
   const idle = await timeCommand(ours, () => "git mu sync");
-  const fresh = await timeCommand(world, () => "{ git -C new mu sync origin && git -C new mu task next; }", {
-    runs: 7,
-    // A clone by path would come with the plan's objects already linked in.
-    before: () => "rm -rf new && git clone --quiet --no-local remote.git new",
-  });
+  const fresh = await timeCommand(
+    world,
+    () => "{ git -C new mu sync origin && git -C new mu task next; }",
+    {
+      runs: 7,
+      // A clone by path would come with the plan's objects already linked in.
+      before: () => "rm -rf new && git clone --quiet --no-local remote.git new",
+    },
+  );
 
   await Promise.all([makeOps(ours, 1), makeOps(theirs, 2)]);
   await theirs.mu("sync");

@@ -100,3 +100,22 @@ test("imported commits are shown, and never built on or landed", async ({ repo }
   await repo.mu("task open landed");
   expect(await repo.task("landed")).toMatchObject({ commits: [], landed: null });
 });
+
+test("a large import over another keeps the edits made between them", async ({ repo }) => {
+  const chain = range(300).map((i) => ({ name: `t${i}`, blockedBy: i ? ["t0", `t${i - 1}`] : [] }));
+  await pipe(repo, jsonLines(chain.slice(0, 150)));
+  await repo.mu("task delete t5 --yes");
+  await repo.mu("task update t7 -t Edited");
+  await pipe(repo, jsonLines(chain.slice(150)));
+
+  // A delete finds the edges to drop through the index's list of dependents.
+  await repo.mu("task delete t149 --yes");
+  await forgetIndex(repo);
+
+  const { items } = await repo.mu("task export");
+  expect(items).toHaveLength(298);
+  expect(items[6]).toMatchObject({ name: "t7", title: "Edited" });
+  expect(await repo.task("t150")).toMatchObject({ blockedBy: ["t0"] });
+  const { dependents } = await repo.mu("task show t200");
+  expect(dependents.map(({ name }) => name)).toEqual(["t201"]);
+});

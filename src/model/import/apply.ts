@@ -26,7 +26,8 @@ export function applyBacklog(plan: Plan, backlog: Backlog) {
   }
 
   // A task that is here gains no blocker, so only new ones can form a cycle.
-  const needs = ({ blockers }: NewRecord) => blockers.flatMap((name) => fresh.get(name) ?? []);
+  const needs = ({ blockers }: NewRecord) =>
+    blockers.map((name) => fresh.get(name)).filter((other) => other !== undefined);
   const added = { tasks: fresh.size, edges: 0, notes: 0 };
   let unlanded = 0;
   for (const each of dependencyOrder(fresh.values(), needs, refuseCycle)) {

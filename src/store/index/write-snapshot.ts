@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import { Draft } from "../../model/draft.ts";
 import { EMPTY_GRAPH, patchGraph } from "../../model/graph.ts";
 import { allTasks } from "../../model/queries.ts";
 import type { State } from "../../model/state.ts";
+import { oldestFirst, type Task } from "../../model/task.ts";
 import { buildTable, type Section, type SectionName, type SnapshotInfo } from "./layout.ts";
 import { writeSealed } from "./sealed-file.ts";
 
@@ -21,16 +23,20 @@ export function writeSnapshot(directory: string, file: string, state: State): Sn
 }
 
 function buildSections(state: State): { [Name in SectionName]: Section<Name> } {
-  const tasks = allTasks(state);
+  const tasks = tasksOf(state).sort(oldestFirst);
   const graph = patchGraph(EMPTY_GRAPH, new Map(tasks.map((task) => [task.id, task])));
   const notes = tasks.map(({ id }) => state.notes(id));
   const ids = tasks.map(({ id }) => id);
   const names = tasks.map(({ name }) => name);
 
-  const dependents: number[][] = tasks.map(() => []);
+  const dependentCounts = tasks.map(() => 0);
+  for (const blocker of graph.blockers) dependentCounts[blocker]!++;
+  const dependentStart = new Uint32Array(starts(dependentCounts));
+  const dependents = new Uint32Array(graph.blockers.length);
+  const nextSlot = dependentStart.slice();
   for (let row = 0; row < tasks.length; row++) {
     for (let edge = graph.firstEdge[row]!; edge < graph.endEdge[row]!; edge++) {
-      dependents[graph.blockers[edge]!]!.push(row);
+      dependents[nextSlot[graph.blockers[edge]!]!++] = row;
     }
   }
 
@@ -44,8 +50,8 @@ function buildSections(state: State): { [Name in SectionName]: Section<Name> } {
     createdAt: graph.createdAt,
     blockerStart: new Uint32Array(starts(tasks.map(({ blockedBy }) => blockedBy.length))),
     blockers: graph.blockers,
-    dependentStart: new Uint32Array(starts(dependents.map((rows) => rows.length))),
-    dependents: new Uint32Array(dependents.flat()),
+    dependentStart,
+    dependents,
     ids: Buffer.from(ids.join("")),
     nameStart,
     names: nameText,
@@ -58,6 +64,14 @@ function buildSections(state: State): { [Name in SectionName]: Section<Name> } {
     notes: noteText,
     conflicts: Buffer.from(JSON.stringify(state.conflicts())),
   };
+}
+
+/** Not through a draft's graph, which after a large write would be built only to be thrown away. */
+function tasksOf(state: State): Task[] {
+  if (!(state instanceof Draft)) return allTasks(state);
+  const changed = state.changedTasks;
+  const kept = tasksOf(state.base).filter(({ id }) => !changed.has(id));
+  return kept.concat([...changed.values()].filter((task) => task !== null));
 }
 
 function starts(lengths: readonly number[]): Float64Array {
