@@ -10,7 +10,7 @@ const dist = join(root, "dist");
 const manifest = (folder) => JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
 
 /** Kept out of the main bundle, since every command pays to read each byte of that. */
-const SEPARATE = ["execa", "simple-git"];
+const SEPARATE = ["execa", "simple-git", "fast-xml-parser"];
 
 function patch(plugin, filter, edit) {
   plugin.onLoad({ filter }, ({ path }) => {

@@ -66,10 +66,14 @@ export class Picker {
       if ("conflicts" in merged) return merged;
       if (merged.tree === (await this.objects.commit(head)).tree) continue;
       const { message, author } = await this.describe(commit);
-      const text = withTrailers(message, trailers);
-      head = await this.commitTree(merged.tree, [head], text, author, this.committer.sign);
+      head = await this.commitAs(merged.tree, head, withTrailers(message, trailers), author);
     }
     return { head };
+  }
+
+  /** A commit that carries someone's work, signed if the committer signs. */
+  commitAs(tree: string, parent: string, message: string, author: Environment): Promise<string> {
+    return this.commitTree(tree, [parent], message, author, this.committer.sign);
   }
 
   commitTree(
@@ -106,9 +110,9 @@ export class Picker {
 }
 
 /** Our trailers replace any of ours that the message had, so no commit can pose as another task's. */
-function withTrailers(message: string, trailers: readonly string[]): string {
+export function withTrailers(message: string, trailers: readonly string[]): string {
   if (trailers.length === 0) return message;
-  const body = message.replace(/^Mu-(Task|Work):.*\n?/gim, "").trimEnd() || "(no message)";
+  const body = message.replace(/^[ \t*-]*Mu-(Task|Work):.*\n?/gim, "").trimEnd() || "(no message)";
   const endsInTrailers = /\n\n([\w-]+: .*\n)+$/.test(`${body}\n`);
   return `${body}${endsInTrailers ? "\n" : "\n\n"}${trailers.join("\n")}\n`;
 }

@@ -1,6 +1,7 @@
 import { step } from "./command.ts";
 import { conflictError } from "./errors.ts";
 import { fullName, type NamedState } from "./lookup.ts";
+import { firstFreeName, withSuffix } from "./names.ts";
 import type { Plan } from "./plan.ts";
 import { dependentsOf, isReady, openBlockers, reviewsOf } from "./queries.ts";
 import {
@@ -12,7 +13,9 @@ import {
   type Task,
   type Work,
 } from "./task.ts";
-import { someOf } from "./text.ts";
+import { oneLine, someOf } from "./text.ts";
+
+const REVIEW_DAYS = 0.1;
 
 /** The verb that makes a task `OPEN/todo` from each other substate. */
 function wayBack(substate: Substate): string {
@@ -59,13 +62,29 @@ export function checkClaim(source: NamedState, task: Task, agent: string, force:
       step("see what is ready", "task next", "-w", source.workstream),
     );
   }
-  if (reviewsOwnWork(source, task, agent)) {
-    throw conflictError(
-      "own_review",
-      `Cannot claim ${task.name}: it reviews ${agent}'s own work.`,
-      step("give it to another agent", "task claim", fullName(source, task), "--for", "reviewer"),
-    );
-  }
+  refuseOwnReview(source, task, agent, "claim");
+}
+
+function refuseOwnReview(source: NamedState, task: Task, agent: string, action: string): void {
+  if (!reviewsOwnWork(source, task, agent)) return;
+  throw conflictError(
+    "own_review",
+    `Cannot ${action} ${task.name}: it reviews ${agent}'s own work.`,
+    step("give it to another agent", "task claim", fullName(source, task), "--for", "reviewer"),
+  );
+}
+
+/** Gives a task a review, unless it has one. */
+export function ensureReview(plan: Plan, task: Task): Task | undefined {
+  if (reviewsOf(plan.state, task).length > 0) return undefined;
+  return plan.add({
+    name: firstFreeName(withSuffix(task.name, "review"), (name) => !!plan.state.idOf(name)),
+    title: `Review: ${oneLine(task.title, 200)}`,
+    impact: task.impact,
+    effortDays: Math.min(task.effortDays, REVIEW_DAYS),
+    reviews: task.id,
+    blockedBy: [task.id],
+  });
 }
 
 export function claim(plan: Plan, task: Task, owner: Owner, force = false): Task {
@@ -111,13 +130,21 @@ export interface Closed {
 export function close(plan: Plan, task: Task, { outcome, why, work }: Closing): Closed {
   if (why) plan.note(task, { kind: outcome, content: why });
   const reviewed = reviewedTask(plan, task);
-  const head = reviewed?.progress.work?.head ?? null;
+  const present = reviewed?.progress.work;
+  const head = present?.head ?? null;
   // A claimed review judged the head that it was given, even if the work has moved on since.
   const judged = task.progress.substate === "active" ? task.progress.judged : head;
+  const verdict = present?.head === judged && {
+    verdictOn: { base: present.base, head: present.head },
+  };
+  // An author cannot approve by skipping the claim.
+  if (outcome === "done" && task.progress.substate !== "active") {
+    refuseOwnReview(plan, task, plan.op.actor, "close");
+  }
 
   if (reviewed && outcome === "rejected") {
     const stands = reviewed.progress.substate === "done" && judged === head;
-    const review = plan.advance(reopen(plan, task), { judged });
+    const review = plan.advance(reopen(plan, task), { judged, ...verdict });
     const evidence = `Rejected by ${task.name}: ${why}`;
     if (stands)
       return { task: review, unblocked: [], sentBack: sendBack(plan, reviewed, evidence) };
@@ -128,6 +155,7 @@ export function close(plan: Plan, task: Task, { outcome, why, work }: Closing): 
   const closed = plan.advance(task, {
     substate: outcome,
     judged,
+    ...(outcome === "done" && verdict),
     work: outcome === "done" ? work : task.progress.work,
   });
   for (const review of outcome === "done" ? reviewsOf(plan.state, closed) : []) {

@@ -50,6 +50,8 @@ export interface Progress {
   work: Work | null;
   /** For a review: the head of the reviewed work that it looked at. */
   judged: string | null;
+  /** For a review: the work that its last verdict was on. It outlives the next claim. */
+  verdictOn?: Pick<Work, "base" | "head">;
   /** A branch that holds the gated work until the target has it. */
   branch: string | null;
   landed: string | null;

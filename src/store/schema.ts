@@ -41,6 +41,7 @@ const progress = v.object({
     }),
   ),
   judged: v.nullable(oid),
+  verdictOn: v.optional(v.object({ base: oid, head: oid })),
   branch: v.nullable(v.pipe(line, v.regex(/^[^-+\s:][^\s:]*$/))),
   landed: v.nullable(oid),
   imported: v.optional(v.object({ commits: v.array(oid), landed: v.nullable(oid) })),
