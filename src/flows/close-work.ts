@@ -11,6 +11,7 @@ import { inspect, refuseIfUnderway } from "../workspace/rescue.ts";
 import type { CloseResult } from "./close.ts";
 import type { Context } from "./context.ts";
 import { pickerFor } from "./picker.ts";
+import { reviewIfRequired } from "./reviews.ts";
 import { type Assignment, lastSeenTarget } from "./task-base.ts";
 import { isPlacedFor, withWorkspaceLock } from "./workspaces.ts";
 
@@ -32,6 +33,7 @@ export async function closeWithWork(
         ref: workRef(work.head),
         to: work.head,
       });
+    if (work) await reviewIfRequired(context, assignment);
     return record(work && { ...work, author });
   };
 

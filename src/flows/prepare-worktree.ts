@@ -1,4 +1,5 @@
 import type { WorkspaceSettings } from "../config/muconfig.ts";
+import { mendHooks } from "../gate/hooks.ts";
 import { withoutRepositoryVariables } from "../git/run.ts";
 import type { Environment } from "../system/paths.ts";
 import type { ShellResult } from "../system/shell.ts";
@@ -37,6 +38,8 @@ export async function prepareWorktree(
   const { runShell } = await import("../system/shell.ts");
   const options = { cwd: path, env, timeoutMs: settings.setupTimeoutMs, signal: feedback.signal };
   const result = await runShell(settings.setup, options);
+  // An install often runs a hook manager's own.
+  mendHooks(repo);
   return {
     slot,
     port,

@@ -11,6 +11,7 @@ export default defineVerb({
   examples: [
     `task add parser -t "Parse the config" -i 80 -e 0.5 --files "src/parser/**"`,
     `task add -t "Cache parsed configs" -b parser`,
+    `task add -t "Empty input crashes it" --triage --blocks parser-review`,
   ],
   input: {
     name: { type: "string", positional: true, help: "its name; a slug of the title unless given" },
@@ -22,6 +23,12 @@ export default defineVerb({
       placeholder: "tasks",
       names: "task",
       help: "tasks that must close first",
+    },
+    blocks: {
+      type: "list",
+      placeholder: "tasks",
+      names: "task",
+      help: "tasks that wait for it, such as the review that found it",
     },
     note: { type: "prose", limit: "note", help: "its first note" },
     triage: { type: "flag", help: "a proposal: not ready until it is accepted" },
@@ -52,6 +59,7 @@ export default defineVerb({
           progress: { substate: input.triage ? "triage" : "todo" },
           notes: note === undefined ? [] : [{ content: note }],
         });
+        for (const waiting of input.blocks ?? []) plan.block(sibling(plan, waiting), task);
         plan.summary = `add ${task.name}: ${title}`;
         return { task: taskView(plan, task), ready: isReady(plan.state, task) };
       },

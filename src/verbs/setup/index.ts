@@ -1,3 +1,8 @@
 import type { VerbGroup } from "../define.ts";
 
-export const setupVerbs = {} satisfies VerbGroup;
+export const setupVerbs = {
+  init: () => import("./init.ts"),
+  "hooks install": () => import("./hooks-install.ts"),
+  "hooks uninstall": () => import("./hooks-uninstall.ts"),
+  "hooks check": () => import("./hooks-check.ts"),
+} satisfies VerbGroup;
