@@ -1,101 +1,161 @@
 import { SUBSTATES, type Substate, type Task, unlandedWork } from "./task.ts";
 
 /**
- * What ordering and counting need of every task, one row each, in typed arrays: a scan of
- * 100,000 rows then decodes no task.
+ * What ordering and counting need of every task, one row each, in typed arrays, so that no query
+ * decodes a task that it does not return.
  */
-export interface GraphColumns {
-  /** The task's place in SUBSTATES, or UNLANDED, or DELETED. */
-  phase: Uint8Array;
-  impact: Uint8Array;
-  effort: Float64Array;
-  createdAt: Float64Array;
-  /** A row's blockers are the rows in `blockers` from `firstEdge` up to `endEdge`. */
-  firstEdge: Uint32Array;
-  endEdge: Uint32Array;
-  blockers: Uint32Array;
-}
+export const ROW_COLUMNS = {
+  phase: Uint8Array,
+  impact: Uint8Array,
+  effort: Float64Array,
+  createdAt: Float64Array,
+  openBlockers: Uint32Array,
+  /** The newest edge from this row to one that it blocks. Edges count from 1, and 0 is none. */
+  lastEdge: Uint32Array,
+  /** Edges to this row that are older than this one belong to an earlier state of the task. */
+  validFrom: Uint32Array,
+};
 
-export interface Graph extends GraphColumns {
+/** Edges are only ever appended, which makes a patch as small as its change. */
+export const EDGE_COLUMNS = {
+  /** The row that waits. */
+  dependent: Uint32Array,
+  /** The edge before this one from the same blocker. */
+  earlierEdge: Uint32Array,
+};
+
+export const COLUMNS = { ...ROW_COLUMNS, ...EDGE_COLUMNS };
+export type ColumnName = keyof typeof COLUMNS;
+export type Columns = { [Name in ColumnName]: (typeof COLUMNS)[Name]["prototype"] };
+
+export interface Graph {
+  rows: number;
+  edges: number;
   /** The rows before this one are oldest first. */
   sortedRows: number;
+  /** The number of rows in each phase. */
+  counts: number[];
+  column<Name extends ColumnName>(name: Name): Columns[Name];
+  /** Writes a column to the start of a longer one. */
+  copyColumn(name: ColumnName, into: Columns[ColumnName]): void;
   idAt(row: number): string;
   rowOf(id: string): number | undefined;
 }
 
-export const phaseCode = (substate: Substate): number => SUBSTATES.indexOf(substate);
+/** Substates, with `todo` and `done` each split in two. The open ones come first. */
+const PHASES = ["blocked", ...SUBSTATES, "unlanded", "deleted"] as const;
+export type Phase = (typeof PHASES)[number];
+export const phaseCode = (phase: Phase): number => PHASES.indexOf(phase);
 export const FIRST_CLOSED = phaseCode("done");
-/** Done, with commits that have not landed. */
-export const UNLANDED = SUBSTATES.length;
-export const DELETED = UNLANDED + 1;
+
+export function phasesOf(substate: Substate): Phase[] {
+  if (substate === "todo") return ["todo", "blocked"];
+  return substate === "done" ? ["done", "unlanded"] : [substate];
+}
 
 export const EMPTY_GRAPH: Graph = {
-  phase: new Uint8Array(),
-  impact: new Uint8Array(),
-  effort: new Float64Array(),
-  createdAt: new Float64Array(),
-  firstEdge: new Uint32Array(),
-  endEdge: new Uint32Array(),
-  blockers: new Uint32Array(),
+  rows: 0,
+  edges: 0,
   sortedRows: 0,
+  counts: PHASES.map(() => 0),
+  column: (name) => new COLUMNS[name](0) as never,
+  copyColumn: () => {},
   idAt: () => "",
   rowOf: () => undefined,
 };
 
+/** The rows that a row blocks. `read` gives one item of a column. */
+export function dependentRows(
+  read: (name: ColumnName, at: number) => number,
+  row: number,
+): number[] {
+  const rows: number[] = [];
+  for (let edge = read("lastEdge", row); edge > 0; edge = read("earlierEdge", edge)) {
+    const dependent = read("dependent", edge);
+    if (edge >= read("validFrom", dependent)) rows.push(dependent);
+  }
+  return rows;
+}
+
 /** The graph with these tasks changed, deleted (null) or added as new rows, in the map's order. */
 export function patchGraph(base: Graph, changed: ReadonlyMap<string, Task | null>): Graph {
   if (changed.size === 0) return base;
-  const baseRows = base.phase.length;
   const newIds: string[] = [];
   const changedRows = new Map<string, number>();
-  let newEdges = 0;
-  for (const [id, task] of changed) {
-    changedRows.set(id, base.rowOf(id) ?? baseRows + newIds.push(id) - 1);
-    newEdges += task?.blockedBy.length ?? 0;
-  }
+  let edges = base.edges;
+  changed.forEach((task, id) => {
+    changedRows.set(id, base.rowOf(id) ?? base.rows + newIds.push(id) - 1);
+    edges += task?.blockedBy.length ?? 0;
+  });
+  const rows = base.rows + newIds.length;
+  const columns = grownColumns(base, rows, edges);
+  const counts = [...base.counts];
+  const rowOf = (id: string) => changedRows.get(id) ?? base.rowOf(id);
 
-  const graph: Graph = {
-    phase: grown(base.phase, newIds.length),
-    impact: grown(base.impact, newIds.length),
-    effort: grown(base.effort, newIds.length),
-    createdAt: grown(base.createdAt, newIds.length),
-    firstEdge: grown(base.firstEdge, newIds.length),
-    endEdge: grown(base.endEdge, newIds.length),
-    blockers: grown(base.blockers, newEdges),
-    sortedRows: base.sortedRows,
-    idAt: (row) => (row < baseRows ? base.idAt(row) : newIds[row - baseRows]!),
-    rowOf: (id) => changedRows.get(id) ?? base.rowOf(id),
+  const { phase, openBlockers, lastEdge, validFrom, dependent, earlierEdge } = columns;
+  const [todo, blocked, deleted] = [phaseCode("todo"), phaseCode("blocked"), phaseCode("deleted")];
+  const setPhase = (row: number, code: number) => {
+    counts[phase[row]!]!--;
+    counts[code]!++;
+    phase[row] = code;
   };
+  const setOpenBlockers = (row: number, count: number) => {
+    openBlockers[row] = count;
+    if (phase[row] === todo || phase[row] === blocked) setPhase(row, count ? blocked : todo);
+  };
+  phase.fill(deleted, base.rows);
+  counts[deleted]! += newIds.length;
 
-  let edge = base.blockers.length;
-  for (const [id, task] of changed) {
+  // First each row's own values, and what its opening or closing does to the rows that it blocks.
+  changed.forEach((task, id) => {
     const row = changedRows.get(id)!;
-    graph.firstEdge[row] = edge;
-    for (const blocker of task?.blockedBy ?? []) graph.blockers[edge++] = graph.rowOf(blocker)!;
-    graph.endEdge[row] = edge;
-    if (!task) {
-      graph.phase[row] = DELETED;
-      continue;
+    const wasOpen = phase[row]! < FIRST_CLOSED;
+    setPhase(
+      row,
+      task ? phaseCode(unlandedWork(task) ? "unlanded" : task.progress.substate) : deleted,
+    );
+    columns.impact[row] = task?.impact ?? 0;
+    columns.effort[row] = task?.effortDays ?? 0;
+    columns.createdAt[row] = task?.createdAt ?? 0;
+    if (wasOpen === phase[row]! < FIRST_CLOSED) return;
+    for (const other of dependentRows((name, at) => columns[name][at]!, row)) {
+      setOpenBlockers(other, openBlockers[other]! + (wasOpen ? -1 : 1));
     }
-    graph.phase[row] = unlandedWork(task) ? UNLANDED : phaseCode(task.progress.substate);
-    graph.impact[row] = task.impact;
-    graph.effort[row] = task.effortDays;
-    graph.createdAt[row] = task.createdAt;
-  }
-  return graph;
+  });
+
+  // Then their edges, counted afresh now that every phase is known.
+  let edge = base.edges;
+  changed.forEach((task, id) => {
+    const row = changedRows.get(id)!;
+    validFrom[row] = edge + 1;
+    let open = 0;
+    for (const blockerId of task?.blockedBy ?? []) {
+      const blocker = rowOf(blockerId)!;
+      dependent[++edge] = row;
+      earlierEdge[edge] = lastEdge[blocker]!;
+      lastEdge[blocker] = edge;
+      if (phase[blocker]! < FIRST_CLOSED) open++;
+    }
+    setOpenBlockers(row, open);
+  });
+
+  return {
+    rows,
+    edges,
+    counts,
+    rowOf,
+    sortedRows: base.sortedRows,
+    column: (name) => columns[name],
+    copyColumn: (name, into) => into.set(columns[name]),
+    idAt: (row) => (row < base.rows ? base.idAt(row) : newIds[row - base.rows]!),
+  };
 }
 
-function grown<Column extends GraphColumns[keyof GraphColumns]>(
-  old: Column,
-  extra: number,
-): Column {
-  const column = new (old.constructor as new (length: number) => Column)(old.length + extra);
-  column.set(old);
-  return column;
-}
-
-export function rowsInPhase({ phase }: Graph, code: number): number[] {
-  const rows: number[] = [];
-  for (let row = phase.indexOf(code); row >= 0; row = phase.indexOf(code, row + 1)) rows.push(row);
-  return rows;
+function grownColumns(base: Graph, rows: number, edges: number): Columns {
+  const entries = (Object.keys(COLUMNS) as ColumnName[]).map((name) => {
+    const column = new COLUMNS[name](name in ROW_COLUMNS ? rows : edges + 1);
+    base.copyColumn(name, column);
+    return [name, column];
+  });
+  return Object.fromEntries(entries);
 }

@@ -1,11 +1,12 @@
-import { phaseCode, rowsInPhase, UNLANDED } from "./graph.ts";
-import { byAge, byPriority, firstRows, type RowOrder, survey } from "./ranking.ts";
+import { type Phase, phaseCode, phasesOf } from "./graph.ts";
+import { bestRows, oldestRows } from "./ranking.ts";
 import { type State, tasksById } from "./state.ts";
 import {
   isClosed,
   oldestFirst,
   STATUS_OF,
   STATUSES,
+  type Status,
   SUBSTATES,
   type Substate,
   type Task,
@@ -19,67 +20,72 @@ export interface Page {
   total: number;
 }
 
-function page(state: State, rows: number[], order: RowOrder, limit: number): Page {
-  const ids = firstRows(rows, order, limit).map(state.graph().idAt);
-  return { tasks: tasksById(state, ids), total: rows.length };
+function countIn(state: State, phases: readonly Phase[]): number {
+  const { counts } = state.graph();
+  return phases.reduce((sum, phase) => sum + (counts[phaseCode(phase)] ?? 0), 0);
+}
+
+const tasksAt = (state: State, rows: number[]) => tasksById(state, rows.map(state.graph().idAt));
+
+function oldest(state: State, phases: readonly Phase[], limit: number): Page {
+  const rows = limit > 0 ? oldestRows(state.graph(), phases, limit) : [];
+  return { tasks: tasksAt(state, rows), total: countIn(state, phases) };
 }
 
 export function readyTasks(state: State, limit = ALL): Page {
-  return page(state, survey(state.graph()).ready, byPriority(state.graph()), limit);
+  return { tasks: tasksAt(state, bestRows(state.graph(), limit)), total: countIn(state, ["todo"]) };
 }
 
-export function blockedTasks(state: State, limit = ALL): Page {
-  return page(state, survey(state.graph()).blocked, byAge(state.graph()), limit);
-}
+export const blockedTasks = (state: State, limit = ALL): Page => oldest(state, ["blocked"], limit);
 
 /** Done tasks whose commits have not landed, oldest first. */
-export function unlandedTasks(state: State, limit = ALL): Page {
-  return page(state, rowsInPhase(state.graph(), UNLANDED), byAge(state.graph()), limit);
+export const unlandedTasks = (state: State, limit = ALL): Page =>
+  oldest(state, ["unlanded"], limit);
+
+function phasesWith(status: Status, substates: readonly Substate[] = SUBSTATES): Phase[] {
+  return substates.filter((substate) => STATUS_OF[substate] === status).flatMap(phasesOf);
 }
 
 /** Tasks in progress, then open ones, then closed ones; oldest first within each. */
 export function listTasks(
   state: State,
-  filter: { substates?: readonly Substate[]; where?: (task: Task) => boolean } = {},
+  { substates, where }: { substates?: readonly Substate[]; where?: (task: Task) => boolean } = {},
   limit = ALL,
 ): Page {
-  const { substates = SUBSTATES, where } = filter;
-  const graph = state.graph();
   const result: Page = { tasks: [], total: 0 };
-  for (const status of STATUSES) {
-    const wanted = substates.filter((substate) => STATUS_OF[substate] === status);
-    const codes = [...wanted.map(phaseCode), ...(wanted.includes("done") ? [UNLANDED] : [])];
-    let rows = ([] as number[]).concat(...codes.map((code) => rowsInPhase(graph, code)));
-    if (where) rows = rows.filter((row) => tasksById(state, [graph.idAt(row)]).some(where));
-    const part = page(state, rows, byAge(graph), limit - result.tasks.length);
-    result.tasks = result.tasks.concat(part.tasks);
-    result.total += part.total;
+  for (const phases of STATUSES.map((status) => phasesWith(status, substates))) {
+    if (!where) {
+      const part = oldest(state, phases, limit - result.tasks.length);
+      result.tasks = result.tasks.concat(part.tasks);
+      result.total += part.total;
+      continue;
+    }
+    for (const row of oldestRows(state.graph(), phases, ALL)) {
+      const task = state.task(state.graph().idAt(row));
+      if (task && where(task) && ++result.total <= limit) result.tasks.push(task);
+    }
   }
   return result;
 }
 
 export function allTasks(state: State): Task[] {
-  return listTasks(state).tasks.sort(oldestFirst);
+  return oldest(state, SUBSTATES.flatMap(phasesOf), ALL).tasks;
 }
 
 export function countTasks(state: State) {
-  const { ready, blocked, counts } = survey(state.graph());
-  const count = (code: number) => counts[code] ?? 0;
-  const withStatus = (status: string) =>
-    SUBSTATES.reduce((sum, each, code) => sum + (STATUS_OF[each] === status ? count(code) : 0), 0);
-  const open = withStatus("OPEN");
-  const inProgress = withStatus("IN_PROGRESS");
-  const closed = withStatus("CLOSED") + count(UNLANDED);
+  const open = countIn(state, phasesWith("OPEN"));
+  const inProgress = countIn(state, phasesWith("IN_PROGRESS"));
+  const closed = countIn(state, phasesWith("CLOSED"));
   return {
     total: open + inProgress + closed,
     open,
     inProgress,
     closed,
-    ready: ready.length,
-    blocked: blocked.length,
-    triage: count(phaseCode("triage")),
-    parked: count(phaseCode("parked")),
-    landable: count(UNLANDED),
+    ready: countIn(state, ["todo"]),
+    blocked: countIn(state, ["blocked"]),
+    triage: countIn(state, ["triage"]),
+    parked: countIn(state, ["parked"]),
+    landable: countIn(state, ["unlanded"]),
   };
 }
 

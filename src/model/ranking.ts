@@ -1,111 +1,116 @@
-import { DELETED, FIRST_CLOSED, type Graph, phaseCode } from "./graph.ts";
+import { FIRST_CLOSED, type Graph, type Phase, phaseCode } from "./graph.ts";
 import { compareText } from "./text.ts";
 
-export type RowOrder = (a: number, b: number) => number;
+type RowOrder = (a: number, b: number) => number;
 
-export interface Survey {
-  /** The rows of `OPEN/todo` tasks, by whether every blocker is closed. */
-  ready: number[];
-  blocked: number[];
-  /** The number of rows in each phase. */
-  counts: Uint32Array;
-  openBlockers: Uint32Array;
-  openDependents: Uint32Array;
-}
-
-const surveys = new WeakMap<Graph, Survey>();
-const unblocking = new WeakMap<Graph, Float64Array>();
-
-export function survey(graph: Graph): Survey {
-  const known = surveys.get(graph);
-  if (known) return known;
-  const { phase, firstEdge, endEdge, blockers } = graph;
-  const [size, closed, todo] = [phase.length, FIRST_CLOSED, phaseCode("todo")];
-  const ready: number[] = [];
-  const blocked: number[] = [];
-  const counts = new Uint32Array(DELETED + 1);
-  const openBlockers = new Uint32Array(size);
-  const openDependents = new Uint32Array(size);
-  for (let row = 0; row < size; row++) {
-    const code = phase[row]!;
-    counts[code]!++;
-    if (code >= closed) continue;
-    let open = 0;
-    for (let edge = firstEdge[row]!, end = endEdge[row]!; edge < end; edge++) {
-      const blocker = blockers[edge]!;
-      if (phase[blocker]! >= closed) continue;
-      open++;
-      openDependents[blocker]!++;
-    }
-    openBlockers[row] = open;
-    if (code === todo) (open ? blocked : ready).push(row);
-  }
-  const result = { ready, blocked, counts, openBlockers, openDependents };
-  surveys.set(graph, result);
-  return result;
-}
-
-/**
- * The days of work that wait on each row, however far down. A waiting task's share is split evenly
- * among its open blockers, which counts nothing twice and takes one pass.
- */
-function workUnblocked(graph: Graph): Float64Array {
-  const known = unblocking.get(graph);
-  if (known) return known;
-  const { phase, effort, firstEdge, endEdge, blockers } = graph;
-  const { openBlockers, openDependents } = survey(graph);
-  const [size, closed] = [phase.length, FIRST_CLOSED];
-  const pending = openDependents.slice();
-  const work = new Float64Array(size);
-  const queue: number[] = [];
-  for (let row = 0; row < size; row++) if (openBlockers[row] && !pending[row]) queue.push(row);
-  for (let next = 0; next < queue.length; next++) {
-    const row = queue[next]!;
-    const share = (effort[row]! + work[row]!) / openBlockers[row]!;
-    for (let edge = firstEdge[row]!, end = endEdge[row]!; edge < end; edge++) {
-      const blocker = blockers[edge]!;
-      if (phase[blocker]! >= closed) continue;
-      work[blocker]! += share;
-      if (--pending[blocker]! === 0 && openBlockers[blocker]) queue.push(blocker);
+/** The oldest rows in these phases. */
+export function oldestRows(graph: Graph, phases: readonly Phase[], limit: number): number[] {
+  const phase = graph.column("phase");
+  const rows: number[] = [];
+  for (const code of phases.map(phaseCode)) {
+    let row = graph.counts[code] ? phase.indexOf(code) : -1;
+    for (let taken = 1; row >= 0; taken++) {
+      rows.push(row);
+      // Past the limit, only a row that was added out of order could still be among the oldest.
+      row = phase.indexOf(code, taken < limit ? row + 1 : Math.max(row + 1, graph.sortedRows));
     }
   }
-  unblocking.set(graph, work);
-  return work;
+  return rows.sort(byAge(graph)).slice(0, limit);
 }
 
-export function byAge({ sortedRows, createdAt, idAt }: Graph): RowOrder {
-  return (a, b) =>
-    a < sortedRows && b < sortedRows
-      ? a - b
-      : createdAt[a]! - createdAt[b]! || compareText(idAt(a), idAt(b));
-}
-
-/** Impact over effort, then the work that a task unblocks, then age. */
-export function byPriority(graph: Graph): RowOrder {
-  const { impact, effort } = graph;
-  const older = byAge(graph);
-  let work: Float64Array | undefined;
+function byAge(graph: Graph): RowOrder {
+  const { sortedRows, idAt } = graph;
   return (a, b) => {
-    const gain = impact[b]! / effort[b]! - impact[a]! / effort[a]!;
-    if (gain) return gain;
-    work ??= workUnblocked(graph);
-    // Rounded, since the order of the sums, and so their last bits, depends on the index.
-    return Math.fround(work[b]!) - Math.fround(work[a]!) || older(a, b);
+    if (a < sortedRows && b < sortedRows) return a - b;
+    const createdAt = graph.column("createdAt");
+    return createdAt[a]! - createdAt[b]! || compareText(idAt(a), idAt(b));
   };
 }
 
-/** The first `limit` rows in this order, without sorting the rest. */
-export function firstRows(rows: readonly number[], order: RowOrder, limit: number): number[] {
-  if (limit * 4 >= rows.length) return rows.toSorted(order).slice(0, limit);
-  if (limit === 0) return [];
-  const best: number[] = [];
-  let worst: number | undefined;
+/** The best ready rows: by impact over effort, then by the work that they unblock, then by age. */
+export function bestRows(graph: Graph, limit: number): number[] {
+  const [phase, impact, effort] = [
+    graph.column("phase"),
+    graph.column("impact"),
+    graph.column("effort"),
+  ];
+  const ready = phaseCode("todo");
+  const rows: number[] = [];
+  for (let row = phase.indexOf(ready); row >= 0; row = phase.indexOf(ready, row + 1))
+    rows.push(row);
+
+  const worth = (row: number) => impact[row]! / effort[row]!;
+  const contenders = highest(rows, worth, limit);
+  if (contenders.length < 2) return contenders;
+  const [work, older] = [workUnblocked(graph), byAge(graph)];
+  // A plan with no estimates is one big tie, of which only the best by work need sorting.
+  const least = contenders.reduce((lowest, row) => Math.min(lowest, worth(row)), Infinity);
+  return highest(contenders, (row) => (worth(row) > least ? Infinity : work(row)), limit)
+    .sort((a, b) => worth(b) - worth(a) || work(b) - work(a) || older(a, b))
+    .slice(0, limit);
+}
+
+/** The `limit` rows with the highest scores, and any that tie with the last of them. */
+function highest(rows: number[], score: (row: number) => number, limit: number): number[] {
+  if (rows.length <= limit) return rows;
+  const kept: number[] = [];
+  const scores: number[] = [];
+  let [bar, nextCheck] = [-Infinity, 2 * limit];
+  const raiseBar = () => new Float64Array(scores).sort().at(-limit)!;
   for (let i = 0; i < rows.length; i++) {
-    const row = rows[i]!;
-    if (worst !== undefined && order(row, worst) > 0) continue;
-    if (best.push(row) < limit * 2) continue;
-    best.sort(order).length = limit;
-    worst = best[limit - 1];
+    const value = score(rows[i]!);
+    if (value < bar) continue;
+    kept.push(rows[i]!);
+    if (scores.push(value) < nextCheck) continue;
+    bar = raiseBar();
+    nextCheck *= 2;
   }
-  return best.sort(order).slice(0, limit);
+  bar = raiseBar();
+  return kept.filter((_, i) => scores[i]! >= bar);
+}
+
+const knownWork = new WeakMap<Graph, Float64Array>();
+
+/**
+ * The days of work that wait on a row, however far down. A waiting task's share is split evenly
+ * among its open blockers, so nothing is counted twice. Only the rows asked about are walked.
+ */
+function workUnblocked(graph: Graph): (row: number) => number {
+  const work = knownWork.get(graph) ?? new Float64Array(graph.rows).fill(-1);
+  knownWork.set(graph, work);
+  const [phase, effort, openBlockers] = [
+    graph.column("phase"),
+    graph.column("effort"),
+    graph.column("openBlockers"),
+  ];
+  const [lastEdge, validFrom] = [graph.column("lastEdge"), graph.column("validFrom")];
+  const [dependent, earlierEdge] = [graph.column("dependent"), graph.column("earlierEdge")];
+  const closed = FIRST_CLOSED;
+
+  function walk(start: number): void {
+    // An explicit stack, since a chain may be 100,000 tasks long.
+    const stack = [start];
+    while (stack.length > 0) {
+      const depth = stack.length;
+      const row = stack[depth - 1]!;
+      let sum = 0;
+      for (let edge = work[row]! < 0 ? lastEdge[row]! : 0; edge > 0; edge = earlierEdge[edge]!) {
+        const other = dependent[edge]!;
+        if (edge < validFrom[other]! || phase[other]! >= closed) continue;
+        if (lastEdge[other] === 0) sum += effort[other]! / openBlockers[other]!;
+        else if (work[other]! < 0) stack.push(other);
+        else sum += (effort[other]! + work[other]!) / openBlockers[other]!;
+      }
+      if (stack.length > depth) continue;
+      if (work[row]! < 0) work[row] = sum;
+      stack.pop();
+    }
+  }
+
+  return (row) => {
+    if (lastEdge[row] === 0) return 0;
+    if (work[row]! < 0) walk(row);
+    // Rounded, since the order of the sums, and so their last bits, depends on the index.
+    return Math.fround(work[row]!);
+  };
 }

@@ -1,3 +1,4 @@
+import { COLUMNS } from "../../model/graph.ts";
 import { hashText } from "../../model/names.ts";
 import type { WorkstreamRecord } from "../../model/state.ts";
 
@@ -11,14 +12,7 @@ export const ID_LENGTH = 16;
  * one more item than there are things, so that thing `i` runs up to the start of thing `i + 1`.
  */
 export const SECTIONS = {
-  phase: Uint8Array,
-  impact: Uint8Array,
-  effort: Float64Array,
-  createdAt: Float64Array,
-  blockerStart: Uint32Array,
-  blockers: Uint32Array,
-  dependentStart: Uint32Array,
-  dependents: Uint32Array,
+  ...COLUMNS,
   ids: Uint8Array,
   nameStart: Float64Array,
   names: Uint8Array,
@@ -44,6 +38,7 @@ export interface SnapshotInfo {
   /** The offset in bytes, and the number of items. */
   sections: Record<SectionName, [offset: number, length: number]>;
   workstream: WorkstreamRecord;
+  counts: number[];
 }
 
 /** An open-addressed hash table from keys to their rows plus one. Zero is an empty slot. */
@@ -58,12 +53,14 @@ export function buildTable(keys: readonly string[]): Uint32Array {
 }
 
 export function findRow(
-  table: Uint32Array,
+  slots: number,
+  slotAt: (slot: number) => number,
   key: string,
   keyAt: (row: number) => string,
 ): number | undefined {
-  for (let slot = hashText(key) % table.length; table[slot]; slot = (slot + 1) % table.length) {
-    if (keyAt(table[slot]! - 1) === key) return table[slot]! - 1;
+  for (let slot = hashText(key) % slots; ; slot = (slot + 1) % slots) {
+    const row = slotAt(slot) - 1;
+    if (row < 0) return undefined;
+    if (keyAt(row) === key) return row;
   }
-  return undefined;
 }

@@ -1,7 +1,7 @@
 import { closeSync, readSync } from "node:fs";
 import { join } from "node:path";
 import type { Conflict } from "../../model/change.ts";
-import type { Graph } from "../../model/graph.ts";
+import { dependentRows, type Graph } from "../../model/graph.ts";
 import type { State, WorkstreamRecord } from "../../model/state.ts";
 import type { Note, Task } from "../../model/task.ts";
 import {
@@ -14,8 +14,8 @@ import {
 } from "./layout.ts";
 import { openSealed } from "./sealed-file.ts";
 
-/** After this many small reads of a section, a caller is scanning, and one big read is cheaper. */
-const READS_BEFORE_LOADING = 300;
+/** One small read costs about as much as loading this many bytes of a section. */
+const BYTES_PER_READ = 16 * 1024;
 
 /** The file stays open for as long as a state uses it, even once a newer one has replaced it. */
 const descriptors = new FinalizationRegistry(closeSync);
@@ -23,16 +23,27 @@ const descriptors = new FinalizationRegistry(closeSync);
 /** A whole state in one file, of which a command reads only the parts that it asks about. */
 export class Snapshot implements State {
   readonly workstream: WorkstreamRecord;
-  private readonly loaded = new Map<SectionName, Section<SectionName>>();
-  private readonly texts = new Map<SectionName, Buffer>();
-  private readonly reads = new Map<SectionName, number>();
-  private knownGraph: Graph | undefined;
+  private readonly loaded: { [Name in SectionName]?: Section<SectionName> } = {};
+  private readonly texts: { [Name in SectionName]?: Buffer } = {};
+  private readonly reads: { [Name in SectionName]?: number } = {};
+  private readonly knownGraph: Graph;
 
   private constructor(
     readonly info: SnapshotInfo,
     private readonly fd: number,
   ) {
     this.workstream = info.workstream;
+    const rows = info.sections.phase[1];
+    this.knownGraph = {
+      rows,
+      edges: Math.max(0, info.sections.dependent[1] - 1),
+      sortedRows: rows,
+      counts: info.counts,
+      column: (name) => this.section(name) as never,
+      copyColumn: (name, into) => this.read(name, into.subarray(0, info.sections[name][1])),
+      idAt: (row) => this.text("ids", row * ID_LENGTH, (row + 1) * ID_LENGTH),
+      rowOf: (id) => this.find("idTable", id, this.knownGraph.idAt),
+    };
     descriptors.register(this, fd);
   }
 
@@ -42,95 +53,87 @@ export class Snapshot implements State {
     return file?.size === info.bytes ? snapshot : undefined;
   }
 
+  graph(): Graph {
+    return this.knownGraph;
+  }
+
   conflicts(): Conflict[] {
     return JSON.parse(this.text("conflicts", 0, this.info.sections.conflicts[1]));
   }
 
   task(id: string): Task | undefined {
-    const row = this.rowOf(id);
-    if (row === undefined) return undefined;
-    const starts = this.section("taskStart");
-    return JSON.parse(this.text("tasks", starts[row]!, starts[row + 1]!));
+    const row = this.knownGraph.rowOf(id);
+    return row === undefined ? undefined : JSON.parse(this.entry("tasks", "taskStart", row));
   }
 
   idOf(name: string): string | undefined {
-    const starts = this.section("nameStart");
-    const nameAt = (row: number) => this.text("names", starts[row]!, starts[row + 1]!);
-    const row = findRow(this.section("nameTable"), name, nameAt);
-    return row === undefined ? undefined : this.idAt(row);
+    const row = this.find("nameTable", name, (row) => this.entry("names", "nameStart", row));
+    return row === undefined ? undefined : this.knownGraph.idAt(row);
   }
 
   dependents(id: string): string[] {
-    const [first, end] = this.range("dependentStart", id);
-    return Array.from(this.section("dependents").subarray(first, end), this.idAt);
+    const { rowOf, idAt } = this.knownGraph;
+    const row = rowOf(id);
+    return row === undefined ? [] : dependentRows((name, at) => this.item(name, at), row).map(idAt);
   }
 
   notes(id: string, last = Number.POSITIVE_INFINITY): Note[] {
-    const [first, end] = this.range("firstNote", id);
+    const [first, end] = this.noteRange(id);
     const notes: Note[] = [];
     for (let i = Math.max(first, end - last); i < end; i++) {
-      const starts = this.section("noteStart");
-      notes.push(JSON.parse(this.text("notes", starts[i]!, starts[i + 1]!)));
+      notes.push(JSON.parse(this.entry("notes", "noteStart", i)));
     }
     return notes;
   }
 
   noteCount(id: string): number {
-    const [first, end] = this.range("firstNote", id);
+    const [first, end] = this.noteRange(id);
     return end - first;
   }
 
-  graph(): Graph {
-    this.knownGraph ??= {
-      phase: this.section("phase"),
-      impact: this.section("impact"),
-      effort: this.section("effort"),
-      createdAt: this.section("createdAt"),
-      firstEdge: this.section("blockerStart").subarray(0, -1),
-      endEdge: this.section("blockerStart").subarray(1),
-      blockers: this.section("blockers"),
-      sortedRows: this.info.sections.phase[1],
-      idAt: this.idAt,
-      rowOf: this.rowOf,
-    };
-    return this.knownGraph;
+  private noteRange(id: string): [number, number] {
+    const row = this.knownGraph.rowOf(id);
+    return row === undefined
+      ? [0, 0]
+      : [this.item("firstNote", row), this.item("firstNote", row + 1)];
   }
 
-  private readonly idAt = (row: number): string =>
-    this.whole("ids").toString("latin1", row * ID_LENGTH, (row + 1) * ID_LENGTH);
-
-  private readonly rowOf = (id: string): number | undefined =>
-    findRow(this.section("idTable"), id, this.idAt);
-
-  private range(name: "dependentStart" | "firstNote", id: string): [number, number] {
-    const row = this.rowOf(id);
-    const starts = this.section(name);
-    return row === undefined ? [0, 0] : [starts[row]!, starts[row + 1]!];
+  private find(table: SectionName, key: string, keyAt: (row: number) => string) {
+    return findRow(this.info.sections[table][1], (slot) => this.item(table, slot), key, keyAt);
   }
 
-  private section<Name extends SectionName>(name: Name): Section<Name> {
-    let array = this.loaded.get(name);
-    if (!array) {
-      const [offset, length] = this.info.sections[name];
-      array = new SECTIONS[name](length);
-      readSync(this.fd, array, 0, array.byteLength, offset);
-      this.loaded.set(name, array);
-    }
-    return array as Section<Name>;
+  private entry(heap: SectionName, starts: SectionName, at: number): string {
+    return this.text(heap, this.item(starts, at), this.item(starts, at + 1));
   }
 
-  private whole(name: SectionName): Buffer {
-    const bytes = this.texts.get(name) ?? Buffer.from(this.section(name).buffer);
-    this.texts.set(name, bytes);
-    return bytes;
+  private item(name: SectionName, at: number): number {
+    const whole = this.loaded[name] ?? this.ifWorthLoading(name);
+    return whole ? whole[at]! : this.read(name, new SECTIONS[name](1), at)[0]!;
   }
 
   private text(name: SectionName, start: number, end: number): string {
-    const reads = (this.reads.get(name) ?? 0) + 1;
-    this.reads.set(name, reads);
-    if (reads > READS_BEFORE_LOADING) return this.whole(name).toString("utf8", start, end);
-    const bytes = Buffer.allocUnsafe(end - start);
-    readSync(this.fd, bytes, 0, bytes.length, this.info.sections[name][0] + start);
-    return bytes.toString();
+    const whole = this.loaded[name] ?? this.ifWorthLoading(name);
+    if (!whole) return this.read(name, Buffer.allocUnsafe(end - start), start).toString();
+    this.texts[name] ??= Buffer.from(whole.buffer);
+    return this.texts[name].toString("utf8", start, end);
+  }
+
+  /** The whole section, once the small reads of it have cost as much as loading it would. */
+  private ifWorthLoading(name: SectionName): Section<SectionName> | undefined {
+    const reads = (this.reads[name] ?? 0) + 1;
+    this.reads[name] = reads;
+    const bytes = this.info.sections[name][1] * SECTIONS[name].BYTES_PER_ELEMENT;
+    return reads * BYTES_PER_READ >= bytes ? this.section(name) : undefined;
+  }
+
+  private section(name: SectionName): Section<SectionName> {
+    this.loaded[name] ??= this.read(name, new SECTIONS[name](this.info.sections[name][1]));
+    return this.loaded[name];
+  }
+
+  private read<Into extends Section<SectionName>>(name: SectionName, into: Into, from = 0): Into {
+    const position = this.info.sections[name][0] + from * into.BYTES_PER_ELEMENT;
+    readSync(this.fd, into, 0, into.byteLength, position);
+    return into;
   }
 }

@@ -1,6 +1,13 @@
 import { join } from "node:path";
 import { Draft } from "../../model/draft.ts";
-import { EMPTY_GRAPH, patchGraph } from "../../model/graph.ts";
+import {
+  COLUMNS,
+  type ColumnName,
+  type Columns,
+  EMPTY_GRAPH,
+  type Graph,
+  patchGraph,
+} from "../../model/graph.ts";
 import { allTasks } from "../../model/queries.ts";
 import type { State } from "../../model/state.ts";
 import { oldestFirst, type Task } from "../../model/task.ts";
@@ -10,48 +17,35 @@ import { writeSealed } from "./sealed-file.ts";
 const HEAP_BATCH = 128;
 
 export function writeSnapshot(directory: string, file: string, state: State): SnapshotInfo {
+  const tasks = tasksOf(state).sort(oldestFirst);
+  const graph = patchGraph(EMPTY_GRAPH, new Map(tasks.map((task) => [task.id, task])));
   const parts: Uint8Array[] = [];
   const sections = {} as SnapshotInfo["sections"];
   let bytes = 0;
-  for (const [name, array] of Object.entries(buildSections(state))) {
+  for (const [name, array] of Object.entries(buildSections(state, tasks, graph))) {
     sections[name as SectionName] = [bytes, array.length];
     parts.push(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
     bytes += array.byteLength;
   }
   writeSealed(join(directory, file), parts, true);
-  return { file, bytes, sections, workstream: state.workstream };
+  return { file, bytes, sections, workstream: state.workstream, counts: graph.counts };
 }
 
-function buildSections(state: State): { [Name in SectionName]: Section<Name> } {
-  const tasks = tasksOf(state).sort(oldestFirst);
-  const graph = patchGraph(EMPTY_GRAPH, new Map(tasks.map((task) => [task.id, task])));
+function buildSections(
+  state: State,
+  tasks: Task[],
+  graph: Graph,
+): { [Name in SectionName]: Section<Name> } {
+  const columns = (Object.keys(COLUMNS) as ColumnName[]).map((name) => [name, graph.column(name)]);
   const notes = tasks.map(({ id }) => state.notes(id));
   const ids = tasks.map(({ id }) => id);
   const names = tasks.map(({ name }) => name);
-
-  const dependentCounts = tasks.map(() => 0);
-  for (const blocker of graph.blockers) dependentCounts[blocker]!++;
-  const dependentStart = new Uint32Array(starts(dependentCounts));
-  const dependents = new Uint32Array(graph.blockers.length);
-  const nextSlot = dependentStart.slice();
-  for (let row = 0; row < tasks.length; row++) {
-    for (let edge = graph.firstEdge[row]!; edge < graph.endEdge[row]!; edge++) {
-      dependents[nextSlot[graph.blockers[edge]!]!++] = row;
-    }
-  }
 
   const [nameStart, nameText] = heap(names, (name) => name);
   const [taskStart, taskText] = heap(tasks, JSON.stringify);
   const [noteStart, noteText] = heap(notes.flat(), JSON.stringify);
   return {
-    phase: graph.phase,
-    impact: graph.impact,
-    effort: graph.effort,
-    createdAt: graph.createdAt,
-    blockerStart: new Uint32Array(starts(tasks.map(({ blockedBy }) => blockedBy.length))),
-    blockers: graph.blockers,
-    dependentStart,
-    dependents,
+    ...(Object.fromEntries(columns) as Columns),
     ids: Buffer.from(ids.join("")),
     nameStart,
     names: nameText,

@@ -1,0 +1,118 @@
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Draft } from "../../src/model/draft.ts";
+import { MuError } from "../../src/model/errors.ts";
+import { Plan } from "../../src/model/plan.ts";
+import {
+  allTasks,
+  blockedTasks,
+  countTasks,
+  listTasks,
+  readyTasks,
+} from "../../src/model/queries.ts";
+import { EMPTY_STATE } from "../../src/model/state.ts";
+import { isClosed, oldestFirst, SUBSTATES } from "../../src/model/task.ts";
+import { Snapshot } from "../../src/store/index/snapshot.ts";
+import { writeSnapshot } from "../../src/store/index/write-snapshot.ts";
+
+const ACTIONS = {
+  add: (plan, a, _b, n) =>
+    plan.add({
+      title: "T",
+      impact: 1 + (n % 2),
+      effortDays: [1, 2, 0.5][n % 3],
+      createdAt: n,
+      blockedBy: a && n % 4 ? [a.id] : [],
+    }),
+  block: (plan, a, b) => a && plan.block(a, b),
+  unblock: (plan, a) => a?.blockedBy[0] && plan.unblock(a, plan.state.task(a.blockedBy[0])),
+  move: (plan, a, _b, n) =>
+    a && plan.advance(a, { substate: n % 2 ? "todo" : SUBSTATES[n % SUBSTATES.length] }),
+  note: (plan, a, _b, n) => a && plan.note(a, { content: "é", createdAt: n }),
+  remove: (plan, a) => a && plan.remove(a),
+};
+
+const steps = fc.array(
+  fc.tuple(
+    fc.constantFrom("add", "add", "add", "block", "snapshot", "layer", ...Object.keys(ACTIONS)),
+    fc.nat(),
+    fc.nat(),
+    fc.nat(30),
+  ),
+  { maxLength: 60, size: "max" },
+);
+
+/** What `next` means, worked out the slow way. */
+function expectedOrder(tasks) {
+  const openBlockers = (task) =>
+    tasks.filter((other) => task.blockedBy.includes(other.id) && !isClosed(other));
+  const work = (task) =>
+    tasks
+      .filter((other) => other.blockedBy.includes(task.id) && !isClosed(other))
+      .reduce(
+        (sum, other) => sum + (other.effortDays + work(other)) / openBlockers(other).length,
+        0,
+      );
+  const worth = (task) => task.impact / task.effortDays;
+  const todo = tasks.filter(({ progress }) => progress.substate === "todo");
+  return {
+    blocked: todo.filter((task) => openBlockers(task).length > 0),
+    ready: todo
+      .filter((task) => openBlockers(task).length === 0)
+      .sort((a, b) => worth(b) - worth(a) || Math.fround(work(b)) - Math.fround(work(a))),
+  };
+}
+
+test("however a state is layered over snapshots, queries give what a plain scan gives", () => {
+  const folder = mkdtempSync(join(process.env.MU_TEST_FOLDER, "index-"));
+  const property = fc.property(steps, (script) => {
+    const plain = new Draft(EMPTY_STATE);
+    const ids = [];
+    let [state, flat] = [plain, plain];
+    const live = () => ids.flatMap((id) => flat.task(id) ?? []).sort(oldestFirst);
+
+    for (const [i, [action, a, b, n]] of script.entries()) {
+      if (action === "snapshot")
+        state = new Draft(Snapshot.open(folder, writeSnapshot(folder, "s", state)));
+      if (action === "layer") state = new Draft(state);
+      const id = `${(i + 1).toString(16).padStart(4, "0")}000000000000`;
+      const plan = new Plan("app", state, { id, group: id, actor: "a", clone: id, at: i });
+      const tasks = live();
+      try {
+        const result = ACTIONS[action]?.(plan, tasks[a % tasks.length], tasks[b % tasks.length], n);
+        if (action === "add") ids.push(result.id);
+      } catch (error) {
+        if (!(error instanceof MuError)) throw error;
+      }
+      state = new Draft(state.base, state.delta(), plan.state.delta());
+      flat = new Draft(EMPTY_STATE, flat.delta(), plan.state.delta());
+    }
+
+    const tasks = live();
+    const { ready, blocked } = expectedOrder(tasks);
+    expect(allTasks(state)).toEqual(tasks);
+    expect(countTasks(state)).toMatchObject({
+      total: tasks.length,
+      ready: ready.length,
+      blocked: blocked.length,
+    });
+    for (const limit of [1, 3, 100]) {
+      expect(readyTasks(state, limit).tasks).toEqual(ready.slice(0, limit));
+      expect(blockedTasks(state, limit).tasks).toEqual(blocked.slice(0, limit));
+      expect(listTasks(state, {}, limit)).toEqual(listTasks(state, { where: () => true }, limit));
+    }
+    for (const { id, name } of tasks) {
+      const dependents = tasks
+        .filter(({ blockedBy }) => blockedBy.includes(id))
+        .map((task) => task.id);
+      expect([state.idOf(name), state.dependents(id).sort()]).toEqual([id, dependents.sort()]);
+      expect([state.notes(id, 2), state.noteCount(id)]).toEqual([
+        flat.notes(id).slice(-2),
+        flat.notes(id).length,
+      ]);
+    }
+  });
+  fc.assert(property, { numRuns: 300, seed: 1 });
+});
