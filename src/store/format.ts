@@ -21,8 +21,14 @@ export const FILES = {
   notes: "notes",
 } as const;
 
-/** A task and its notes are stored under the last two digits of the task's id. */
-export const shardOf = (taskId: string): string => taskId.slice(-2);
+/** Two hex digits of an id, modulo 64. Two levels of 64 keep every object that a write makes small. */
+const bucket = (digits: string) => (Number.parseInt(digits, 16) % 64).toString(16).padStart(2, "0");
+
+/** The folder under `tasks` that holds a task, and under `notes` that holds its notes. */
+export const shardOf = (taskId: string): string => bucket(taskId.slice(-2));
+
+/** The path of a task's file under `tasks`. */
+export const taskPath = (id: string): string => `${shardOf(id)}/${bucket(id.slice(-4, -2))}`;
 
 /** A longer list of changes gets its own file, so that reading the log stays cheap. */
 export const MAX_INLINE_CHANGES = 64;

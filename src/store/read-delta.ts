@@ -1,11 +1,13 @@
-import { changedNames, type Tree, type TreeEntry } from "../git/tree.ts";
+import { changedNames, type Tree } from "../git/tree.ts";
 import { dependencyOrder } from "../model/cycles.ts";
 import { type Delta, Draft } from "../model/draft.ts";
 import { equal } from "../model/equal.ts";
 import type { State } from "../model/state.ts";
 import type { Note, Task } from "../model/task.ts";
-import { FILES, shardOf } from "./format.ts";
+import { FILES, shardOf, taskPath } from "./format.ts";
 import { malformed, type RecordReader } from "./records.ts";
+
+const PAGE = /^(0|[1-9]\d{0,8})$/;
 
 /**
  * How the state in commit `to` differs from `base`, the state in commit `from`. Reads only the
@@ -24,53 +26,42 @@ export async function readDelta(
   const open = ([before, after]: Pair<Tree>, name: string): Promise<Pair<Tree>> =>
     Promise.all([objects.tree(before.get(name)?.oid), objects.tree(after.get(name)?.oid)]);
 
-  /** The records that went and came, over the named files of a folder in one shard. */
-  async function compare<Kind extends "tasks" | "notes", Item extends Task | Note>(
-    kind: Kind,
-    shard: string,
-    folder: Pair<Tree>,
-    names: string[],
-  ): Promise<{ gone: Item[]; come: Item[] }> {
-    const load = async (entries: (TreeEntry | undefined)[]) => {
-      const files = entries.map((entry) => (entry ? records.read(kind, entry) : []));
-      const items = (await Promise.all(files)).flat() as Item[];
-      const byId = new Map(items.map((item) => [item.id, item]));
-      if (byId.size < items.length) throw refuse(`an id appears twice in ${kind}/${shard}`);
-      return byId;
-    };
-    const [before, after] = await Promise.all([
-      load(names.map((name) => folder[0].get(name))),
-      load(names.map((name) => folder[1].get(name))),
-    ]);
-    const only = (here: Map<string, Item>, there: Map<string, Item>) =>
-      [...here.values()].filter((item) => !equal(item, there.get(item.id)));
-    const come = only(after, before);
-    const stray = come.find(
-      (item) => shardOf(kind === "notes" ? (item as Note).task : item.id) !== shard,
-    );
-    if (stray) throw refuse(`${stray.id} does not belong in ${kind}/${shard}`);
-    return { gone: only(before, after), come };
+  /** The records that went and came in each shard that differs. */
+  async function compare<Item extends Task | Note>(
+    kind: "tasks" | "notes",
+    belongs: (item: Item, shard: string, file: string) => boolean,
+  ): Promise<{ gone: Item[]; come: Item[] }[]> {
+    const shards = await open([oldRoot, newRoot], kind);
+    const comparisons = changedNames(...shards).map(async (shard) => {
+      const folder = await open(shards, shard);
+      const names = changedNames(...folder);
+      const load = async (side: Tree) => {
+        const present = names.filter((name) => side.has(name));
+        const files = await Promise.all(present.map((name) => records.read(kind, side.get(name))));
+        const byId = new Map<string, Item>();
+        for (const [i, name] of present.entries()) {
+          if (kind === "notes" && !PAGE.test(name))
+            throw refuse(`a page in notes/${shard} is not named by a number`);
+          for (const item of files[i] as Item[]) {
+            if (byId.has(item.id)) throw refuse(`an id appears twice in ${kind}/${shard}`);
+            if (!belongs(item, shard, name))
+              throw refuse(`${item.id} does not belong in ${kind}/${shard}/${name}`);
+            byId.set(item.id, item);
+          }
+        }
+        return byId;
+      };
+      const [before, after] = await Promise.all([load(folder[0]), load(folder[1])]);
+      const only = (here: Map<string, Item>, there: Map<string, Item>) =>
+        [...here.values()].filter((item) => !equal(item, there.get(item.id)));
+      return { gone: only(before, after), come: only(after, before) };
+    });
+    return Promise.all(comparisons);
   }
 
-  const [taskShards, noteShards] = await Promise.all([
-    open([oldRoot, newRoot], FILES.tasks),
-    open([oldRoot, newRoot], FILES.notes),
-  ]);
   const [tasks, notes] = await Promise.all([
-    Promise.all(
-      changedNames(...taskShards).map((shard) =>
-        compare<"tasks", Task>("tasks", shard, taskShards, [shard]),
-      ),
-    ),
-    Promise.all(
-      changedNames(...noteShards).map(async (shard) => {
-        const pages = await open(noteShards, shard);
-        if ([...pages[1].keys()].some((page) => !/^(0|[1-9]\d{0,8})$/.test(page))) {
-          throw refuse(`a page in notes/${shard} is not named by a number`);
-        }
-        return compare<"notes", Note>("notes", shard, pages, changedNames(...pages));
-      }),
-    ),
+    compare<Task>(FILES.tasks, ({ id }, shard, file) => taskPath(id) === `${shard}/${file}`),
+    compare<Note>(FILES.notes, ({ task }, shard) => shardOf(task) === shard),
   ]);
 
   const changed = new Map<string, Task | null>();

@@ -2,11 +2,19 @@ import type { NewCommit } from "../git/commit-writer.ts";
 import type { ObjectReader } from "../git/objects.ts";
 import type { Tree, TreeEntry } from "../git/tree.ts";
 import type { Delta } from "../model/draft.ts";
+import { groupBy } from "../model/group-by.ts";
 import type { Op } from "../model/op.ts";
 import type { Note, Task } from "../model/task.ts";
 import { compareText } from "../model/text.ts";
 import { decode, encode } from "./cbor.ts";
-import { FILES, FORMAT_VERSION, MAX_INLINE_CHANGES, NOTE_PAGE_SIZE, shardOf } from "./format.ts";
+import {
+  FILES,
+  FORMAT_VERSION,
+  MAX_INLINE_CHANGES,
+  NOTE_PAGE_SIZE,
+  shardOf,
+  taskPath,
+} from "./format.ts";
 
 type Files = NewCommit["files"];
 
@@ -42,33 +50,28 @@ async function readList<T>(objects: ObjectReader, entry: TreeEntry | undefined):
   return entry ? (decode(await objects.read(entry.oid, "blob")) as T[]) : [];
 }
 
-function byShard<T>(items: readonly T[], taskId: (item: T) => string): Map<string, T[]> {
-  const shards = new Map<string, T[]>();
-  for (const item of items) {
-    const shard = shardOf(taskId(item));
-    if (!shards.get(shard)?.push(item)) shards.set(shard, [item]);
-  }
-  return shards;
-}
-
 async function editTasks(objects: ObjectReader, root: Tree, delta: Delta, files: Files) {
   if (delta.tasks.length === 0) return;
   const shards = await objects.tree(root.get(FILES.tasks)?.oid);
-  const edits = [...byShard(delta.tasks, ([id]) => id)].map(async ([shard, changed]) => {
-    const ids = new Set(changed.map(([id]) => id));
-    const tasks = (await readList<Task>(objects, shards.get(shard)))
-      .filter(({ id }) => !ids.has(id))
-      .concat(changed.map(([, task]) => task).filter((task) => task !== null))
-      .sort((a, b) => compareText(a.id, b.id));
-    files.set(`${FILES.tasks}/${shard}`, listFile(tasks));
+  const edits = [...groupBy(delta.tasks, ([id]) => shardOf(id))].map(async ([shard, inShard]) => {
+    const stored = await objects.tree(shards.get(shard)?.oid);
+    const inFiles = [...groupBy(inShard, ([id]) => taskPath(id))].map(async ([path, changed]) => {
+      const ids = new Set(changed.map(([id]) => id));
+      const tasks = (await readList<Task>(objects, stored.get(path.slice(shard.length + 1))))
+        .filter(({ id }) => !ids.has(id))
+        .concat(changed.map(([, task]) => task).filter((task) => task !== null))
+        .sort((a, b) => compareText(a.id, b.id));
+      files.set(`${FILES.tasks}/${path}`, listFile(tasks));
+    });
+    await Promise.all(inFiles);
   });
   await Promise.all(edits);
 }
 
 /** New notes go on a shard's last page, so a write costs the same however many notes there are. */
 async function editNotes(objects: ObjectReader, root: Tree, delta: Delta, files: Files) {
-  const added = byShard(delta.addedNotes, ({ task }) => task);
-  const removed = byShard(delta.removedNotes, ({ task }) => task);
+  const added = groupBy(delta.addedNotes, ({ task }) => shardOf(task));
+  const removed = groupBy(delta.removedNotes, ({ task }) => shardOf(task));
   if (added.size + removed.size === 0) return;
   const shards = await objects.tree(root.get(FILES.notes)?.oid);
 

@@ -47,10 +47,13 @@ test("the format page is enough to find a task and its notes", async ({ repo }) 
 
   const { path, tasks } = await onlyShard(repo);
   const [task] = tasks;
+  const [file, shard] = [...Buffer.from(task.id, "hex").subarray(-2)].map((byte) =>
+    (byte % 64).toString(16).padStart(2, "0"),
+  );
 
   expect(readStored(repo, `${REF}:format`)).toEqual({ version: 1 });
-  expect(path).toBe(`tasks/${task.id.slice(-2)}`);
-  expect(readStored(repo, `${REF}:notes/${task.id.slice(-2)}/0`)).toMatchObject([
+  expect(path).toBe(`tasks/${shard}/${file}`);
+  expect(readStored(repo, `${REF}:notes/${shard}/0`)).toMatchObject([
     { task: task.id, content: "hello" },
   ]);
   expect(readStored(repo, `${REF}:op`)).toMatchObject({
@@ -101,7 +104,7 @@ test("a state that breaks the format's rules is refused, never shown", async ({ 
   const { path, tasks } = await onlyShard(repo);
   const [task] = tasks;
   const good = await repo.git("rev-parse", REF);
-  const twin = { ...task, id: `${"0".repeat(14)}${task.id.slice(-2)}` };
+  const twin = { ...task, id: `${"0".repeat(12)}${task.id.slice(-4)}` };
 
   for (const [shard, cause] of [
     [Buffer.from([0x82, 0x01]), "not CBOR"],
