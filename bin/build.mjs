@@ -1,13 +1,27 @@
 // Builds dist/: the bundle that bin/git-mu runs, and beside it the libraries that few verbs need.
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 const manifest = (folder) => JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
+
+// `npm install -g <git URL>` runs this in a clone in which it has installed nothing.
+if (!existsSync(join(root, "node_modules", "esbuild"))) {
+  const flags = ["--prefix", root, "--global=false", "--include=dev", "--ignore-scripts"];
+  execFileSync("npm", ["ci", ...flags], { stdio: ["ignore", 2, 2] });
+}
+const { build } = await import("esbuild");
 
 /** Kept out of the main bundle, since every command pays to read each byte of that. */
 const SEPARATE = ["execa", "simple-git", "fast-xml-parser"];
