@@ -1,3 +1,4 @@
+import { crewVerbs } from "./crew/index.ts";
 import type { Verb, VerbGroup } from "./define.ts";
 import { historyVerbs } from "./history/index.ts";
 import { planVerbs } from "./plan/index.ts";
@@ -12,6 +13,7 @@ export const SECTIONS = {
   "Set-up": setupVerbs,
   Plan: { ...planVerbs, ...transferVerbs },
   Work: workVerbs,
+  Crew: crewVerbs,
   Ship: shipVerbs,
   Share: shareVerbs,
   History: historyVerbs,

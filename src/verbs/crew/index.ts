@@ -1,0 +1,3 @@
+import type { VerbGroup } from "../define.ts";
+
+export const crewVerbs = {} satisfies VerbGroup;
