@@ -13,6 +13,9 @@ export function gatesIn(settings: Settings, source: Gate["source"]): Gate[] {
   const sections = settings.entries.flatMap(
     ([key]) => /^mu\.gate\.(.+)\.[^.]+$/.exec(key)?.[1] ?? [],
   );
+  if (settings.get("mu.gate.command")) {
+    throw usageError("bad_setting", 'A gate needs a name: write its section as [mu "gate.NAME"].');
+  }
   const names = [...new Set(sections)].map((name) => checkName("gate", name));
   const someAreFast = names.some((name) => settings.flag(`mu.gate.${name}.fast`));
   return names.map((name) => {

@@ -1,3 +1,4 @@
+import { readRef } from "../git/refs.ts";
 import { localPath, type Repository } from "../git/repository.ts";
 import { findCommit } from "../git/revisions.ts";
 import { tryGit } from "../git/run.ts";
@@ -25,7 +26,11 @@ export async function findTarget(repo: Repository, settings: Settings): Promise<
     throw usageError("bad_setting", `mu.target must name a branch; got ${JSON.stringify(branch)}.`);
   }
   const local = `refs/heads/${branch}`;
-  const remote = settings.get(`branch.${branch}.remote`);
+  // A clone that has never checked the branch out, as in hosted CI, knows it only on origin.
+  const isOnlyOnOrigin = async () =>
+    settings.get("remote.origin.url") && !(await readRef(repo, local));
+  const remote =
+    settings.get(`branch.${branch}.remote`) ?? ((await isOnlyOnOrigin()) ? "origin" : undefined);
   if (!remote || remote === ".") {
     return { branch, remote: null, ref: local, trackingRef: local, label: branch };
   }

@@ -46,15 +46,17 @@ export async function sortQueue(
   }
   const candidates = landingQueue(state);
   const holdOf = await holdsIn(ledger, arrivals, version, candidates);
+  const heads = await Promise.all(candidates.map(({ work }) => ledger.objects.find(work.head)));
+  const here = heads.flatMap((object) => object?.oid ?? []);
+  const merged = await arrivals.inHistory(here);
   const [arrived, batched] = [new Set<string>(), new Set<string>()];
 
   for (const whole of candidates) {
     const candidate = { ...whole, needs: whole.needs.filter(({ id }) => !arrived.has(id)) };
     const { task, work, needs } = candidate;
-    const isHere = !!(await ledger.objects.find(work.head));
-    let commit = (await ledger.objects.find(work.base))
-      ? await arrivals.byName(candidate)
-      : undefined;
+    const isHere = here.includes(work.head);
+    let commit = merged.has(work.head) ? work.head : undefined;
+    if (await ledger.objects.find(work.base)) commit ??= await arrivals.byName(candidate);
     const absent = needs.find(({ id }) => !batched.has(id));
     const hold =
       (!isHere && "has commits that this clone lacks; run git mu sync") ||

@@ -42,6 +42,14 @@ export class Arrivals {
     return (await this.branches.get(branch))?.has(work.head) ? this.tip : undefined;
   }
 
+  /** Those of these commits that are in the target's own history, as after a merge by hand. */
+  async inHistory(heads: string[]): Promise<Set<string>> {
+    if (heads.length === 0) return new Set();
+    const input = [...heads, `^${this.tip}`, ""].join("\n");
+    const outside = new Set(await gitLines(this.ledger.repo, ["rev-list", "--stdin"], { input }));
+    return new Set(heads.filter((head) => !outside.has(head)));
+  }
+
   /** Whether the target has all of the change from one commit to another. */
   async hasContent(base: string, head: string): Promise<boolean> {
     const merged = await this.picker.merge(this.tip, base, head);

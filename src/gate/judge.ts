@@ -12,7 +12,7 @@ import { writeGateRecord } from "../store/gate-records.ts";
 import { randomId } from "../system/ids.ts";
 import type { Environment } from "../system/paths.ts";
 import type { ShellResult } from "../system/shell.ts";
-import { ranHere, saveOutput } from "./output.ts";
+import { runDetails, saveOutput } from "./output.ts";
 import { type Attempt, attemptGate, type Bench, howItEnded, whatChanged } from "./run.ts";
 import { withoutSecrets } from "./secrets.ts";
 import { signed } from "./signatures.ts";
@@ -64,11 +64,14 @@ export async function requireGates({ rules }: Ledger, commit: string | null): Pr
 /** The record from this clone that settles a gate on a tree, if there is one. */
 export function ownVerdict(ledger: Ledger, gate: Gate, all: GateRecord[]): GateRecord | undefined {
   const records = recordsOfGate(gate, all);
-  const mustBeSigned = ledger.settings.get("mu.signingkey") !== undefined;
+  const key = ledger.settings.get("mu.signingkey");
   const { status, record } = standingOf(gate, records);
   const retired = status === "retired" && record ? [record] : [];
   return [...standingFailures(records), ...countingPasses(gate, records), ...retired].findLast(
-    (each) => ranHere(ledger.repo, each) && (!mustBeSigned || each.signature),
+    (each) => {
+      const details = runDetails(ledger.repo, each);
+      return details && (!key || details.signingKey === key);
+    },
   );
 }
 
@@ -166,7 +169,7 @@ export async function recordRun(
   gate: Gate,
   fields: Pick<GateRecord, "result"> & Partial<GateRecord>,
   output = "",
-  names?: string[],
+  testNames?: string[],
 ): Promise<GateRecord> {
   const { repo, settings } = court;
   const record = signed(repo, settings, {
@@ -183,7 +186,7 @@ export async function recordRun(
     platform: `${process.platform}-${process.arch}`,
     ...fields,
   });
-  saveOutput(repo, record, output, names);
+  saveOutput(repo, record, output, { testNames, signingKey: settings.get("mu.signingkey") });
   await writeGateRecord(court.database, settings, record);
   return record;
 }

@@ -2,7 +2,7 @@ import { git } from "../git/run.ts";
 import type { Gate } from "../model/gate.ts";
 import type { Layer } from "../model/stack.ts";
 import { type Court, judge, ownVerdict } from "./judge.ts";
-import { testNames } from "./output.ts";
+import { runDetails } from "./output.ts";
 import { recordsOfTree } from "./verify.ts";
 
 export interface MissingTest {
@@ -23,11 +23,11 @@ export async function missingTests(
   const namesAt = async (commit: string, gate: Gate, label: string) => {
     const { tree } = await court.objects.commit(commit);
     let record = ownVerdict(court, gate, await recordsOfTree(court, tree));
-    if (!record || !testNames(court.repo, record)) {
+    if (!record || !runDetails(court.repo, record)?.testNames) {
       onRun();
       record = (await judge(court, commit, [gate], { reuse: false, label })).results[0]?.record;
     }
-    const names = record && testNames(court.repo, record);
+    const names = record && runDetails(court.repo, record)?.testNames;
     return names && new Set(names);
   };
 

@@ -2,7 +2,7 @@ import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { localPath, type Repository } from "../git/repository.ts";
 import type { GateRecord } from "../model/gate.ts";
-import { listDirectory, readJson, readText, writeAtomically } from "../system/files.ts";
+import { listDirectory, readJson, readText, writeAtomically, writeJson } from "../system/files.ts";
 
 // What a gate printed, and the names of its tests, stay in the clone that ran it.
 
@@ -12,15 +12,21 @@ const CHARACTERS_SHOWN = 4000;
 
 export const logPath = (repo: Repository, { id }: GateRecord): string =>
   localPath(repo, "gates", `${id}.log`);
-const namesPath = (repo: Repository, { id }: GateRecord) => localPath(repo, "gates", `${id}.tests`);
+const detailsPath = (repo: Repository, { id }: GateRecord) =>
+  localPath(repo, "gates", `${id}.json`);
+
+export interface RunDetails {
+  testNames?: string[] | undefined;
+  signingKey?: string | undefined;
+}
 
 export function saveOutput(
   repo: Repository,
   record: GateRecord,
   output: string,
-  names?: string[],
+  details: RunDetails,
 ): void {
-  if (names) writeAtomically(namesPath(repo, record), JSON.stringify(names));
+  writeJson(detailsPath(repo, record), details);
   writeAtomically(logPath(repo, record), output, { durable: false, mode: 0o600 });
   // Ids are random, so this is one run in sixteen.
   if (record.id.endsWith("0")) dropOldOutput(localPath(repo, "gates"));
@@ -33,12 +39,9 @@ function dropOldOutput(folder: string): void {
   }
 }
 
-/** Anyone can put this clone's id in a record, but only a run here leaves its log. */
-export const ranHere = (repo: Repository, record: GateRecord): boolean =>
-  statSync(logPath(repo, record), { throwIfNoEntry: false }) !== undefined;
-
-export const testNames = (repo: Repository, record: GateRecord): string[] | undefined =>
-  readJson(namesPath(repo, record));
+/** Undefined unless it ran here. The record cannot tell that: anyone can put our clone's id in one. */
+export const runDetails = (repo: Repository, record: GateRecord): RunDetails | undefined =>
+  readJson(detailsPath(repo, record));
 
 export function lastLines(output: string): string {
   const lines = output.trimEnd().split("\n").slice(-LINES_SHOWN);

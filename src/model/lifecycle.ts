@@ -152,6 +152,13 @@ export function close(plan: Plan, task: Task, { outcome, why, work }: Closing): 
     return { task: review, unblocked: [] };
   }
 
+  if (reviewed && outcome === "done" && judged !== head) {
+    plan.note(task, {
+      content: `${reviewed.name} changed during this review, so it is open again.`,
+    });
+    return { task: reopen(plan, task), unblocked: [] };
+  }
+
   const closed = plan.advance(task, {
     substate: outcome,
     judged,
