@@ -4,6 +4,7 @@ export const planVerbs = {
   state: () => import("./state.ts"),
   "workstream init": () => import("./workstream-init.ts"),
   "workstream list": () => import("./workstream-list.ts"),
+  "workstream teardown": () => import("./workstream-teardown.ts"),
   "task add": () => import("./add.ts"),
   "task list": () => import("./list.ts"),
   "task next": () => import("./next.ts"),

@@ -1,0 +1,39 @@
+import { step } from "../../model/command.ts";
+import { messageOf } from "../../model/errors.ts";
+import { isLive } from "../../model/state.ts";
+import { plural } from "../../model/text.ts";
+import { type Drift, findDrift } from "../../store/drift.ts";
+import { sharedRemote } from "../publish.ts";
+import { type Check, drift, type Finding, orElse, problem } from "./finding.ts";
+
+export const readable: Check = async ({ store }, versions) => {
+  const findings: Finding[] = [];
+  for (const name of (await store.tips()).keys()) {
+    const mend = step("make its state again from its log", "rebuild", "-w", name);
+    await store.read(name).catch((error) => {
+      findings.push(problem(`${name} cannot be read. ${messageOf(error)}`, mend));
+    });
+  }
+  const live = versions.filter(({ state }) => isLive(state)).length;
+  const ops = versions.reduce((sum, { count }) => sum + count, 0);
+  return orElse(findings, `${plural(live, "live workstream")}, ${plural(ops, "op")}`);
+};
+
+export const history: Check = async (context) => {
+  const refill = (await sharedRemote(context))
+    ? step("fetch what is damaged afresh", "sync", "--repair")
+    : step("see how to restore a backup", "help db restore");
+  const describe = ({ workstream, in: place, detail }: Drift) =>
+    place === "log"
+      ? drift(`The log of ${workstream} cannot be read: ${detail}.`, refill)
+      : drift(
+          `The ${place} of ${workstream} disagrees with its log: ${detail}.`,
+          step("make it again from the log", "rebuild", "-w", workstream),
+        );
+  const findings: Finding[] = [];
+  for (const name of (await context.store.tips()).keys()) {
+    const found = await findDrift(context.store, name);
+    if (found) findings.push(describe(found));
+  }
+  return orElse(findings, "every log gives its stored state and its index");
+};

@@ -1,0 +1,79 @@
+import { step } from "../model/command.ts";
+import { conflictError } from "../model/errors.ts";
+import { requireLive } from "../model/lookup.ts";
+import { countTasks } from "../model/queries.ts";
+import { isLive, type State } from "../model/state.ts";
+import { tearDown } from "../model/teardown.ts";
+import { plural } from "../model/text.ts";
+import { listWorkspaces, type Workspace } from "../workspace/records.ts";
+import type { Context } from "./context.ts";
+import { publish, pull } from "./publish.ts";
+import { freeWorkspace, rescueWorkspace, withWorkspaceLock } from "./workspaces.ts";
+
+export interface Teardown {
+  workstream: string;
+  counts: ReturnType<typeof countTasks>;
+  /** The agents whose workspaces go. */
+  workspaces: string[];
+  /** The refs that now hold what only those workspaces held. */
+  rescued: string[];
+  /** False for a preview. */
+  tornDown: boolean;
+  /** What `undo` takes. Null if the workstream was not live. */
+  group: string | null;
+}
+
+export async function previewTeardown(context: Context, workstream: string): Promise<Teardown> {
+  const version = await context.store.read(workstream);
+  const workspaces = listWorkspaces(context.repo, workstream).map(({ agent }) => agent);
+  // One that is torn down already may have workspaces left, by a kill or by another clone.
+  if (!version.tip && workspaces.length === 0) requireLive(version);
+  const counts = countTasks(version.state);
+  return { workstream, counts, workspaces, rescued: [], tornDown: false, group: null };
+}
+
+/** Rescues first, since that may refuse; removes nothing local until the teardown stands. */
+export async function teardown(context: Context, workstream: string): Promise<Teardown> {
+  await pull(context, [workstream]);
+  const preview = await previewTeardown(context, workstream);
+  const workspaces = standingLast(context, listWorkspaces(context.repo, workstream));
+  const rescued = new Set<string | null>();
+  for (const workspace of workspaces) {
+    const agent = { workstream, name: workspace.agent };
+    rescued.add(await withWorkspaceLock(context, agent, () => rescueWorkspace(context, workspace)));
+  }
+
+  const counts = await context.write(workstream, {
+    intent: "workstream.teardown",
+    anyLife: true,
+    apply(plan) {
+      const counts = countTasks(plan.state);
+      plan.summary = `tear down ${workstream}, with ${plural(counts.total, "task")}`;
+      if (isLive(plan.state)) tearDown(plan);
+      return counts;
+    },
+  });
+  await publish(context, [workstream]);
+  const { state } = await context.store.read(workstream);
+  refuseIfLive(workstream, state);
+
+  for (const workspace of workspaces) rescued.add(await freeWorkspace(context, workspace));
+  const group = state.workstream.life?.group ?? null;
+  const refs = [...rescued].filter((ref) => ref !== null);
+  return { ...preview, counts, rescued: refs, tornDown: true, group };
+}
+
+/** Git runs in the workspace that we stand in, so that one must outlive the others. */
+function standingLast({ repo }: Context, workspaces: Workspace[]): Workspace[] {
+  const isHere = ({ path }: Workspace) => Number(path === repo.workTree);
+  return workspaces.toSorted((a, b) => isHere(a) - isHere(b));
+}
+
+function refuseIfLive(workstream: string, state: State): void {
+  if (!isLive(state)) return;
+  throw conflictError(
+    "workstream_changed",
+    `Someone changed ${workstream} during the teardown, so it lives on, with its workspaces.`,
+    step("see what changed", "log", "-n", "10", "-w", workstream),
+  );
+}
