@@ -1,6 +1,6 @@
 import { step } from "../model/command.ts";
 import { equal } from "../model/equal.ts";
-import { conflictError, MuError, notFound, remoteError } from "../model/errors.ts";
+import { conflictError, notFound } from "../model/errors.ts";
 import { checkClaim, claim, reviewsOwnWork } from "../model/lifecycle.ts";
 import { type NamedState, requireTask } from "../model/lookup.ts";
 import { splitName } from "../model/names.ts";
@@ -11,7 +11,7 @@ import type { Edit } from "../store/transaction.ts";
 import { findWorkspace, workspaceAt } from "../workspace/records.ts";
 import type { Context } from "./context.ts";
 import { agentOf } from "./ownership.ts";
-import { isOffline, openLink, sharedRemote, warnOfConflicts } from "./publish.ts";
+import { sharedRemote } from "./publish.ts";
 import type { Assignment } from "./task-base.ts";
 import type { Placed } from "./workspaces.ts";
 
@@ -32,13 +32,15 @@ export interface Claimed extends Assignment {
   placed?: Placed;
 }
 
+type Made = Assignment & { held: boolean };
+
 /** A claim that can be checked against any state, and then made. */
 export interface Bid {
   request: ClaimRequest;
   owner: Owner;
   /** The task that it would take; throws if there is none. `held` if the owner has it already. */
   choose(source: NamedState): { task: Task; held: boolean };
-  make(): Promise<Assignment & { held: boolean }>;
+  make(): Promise<Made>;
 }
 
 export async function claimTask(context: Context, request: ClaimRequest): Promise<Claimed> {
@@ -80,40 +82,15 @@ async function bidFor(context: Context, request: ClaimRequest): Promise<Bid> {
 }
 
 /** In a shared workstream, a claim counts once the remote has accepted it. */
-async function writeClaim<T>(context: Context, request: ClaimRequest, edit: Edit<T>): Promise<T> {
-  const { workstream, name } = request;
+async function writeClaim(
+  context: Context,
+  request: ClaimRequest,
+  edit: Edit<Made>,
+): Promise<Made> {
   const remote = await sharedRemote(context);
-  if (!remote) return context.write(workstream, edit);
-  if (request.offline || (await isOffline(context))) {
-    const result = await context.write(workstream, edit);
-    context.feedback.warn(
-      "Claimed offline. If another clone has it too, this claim loses at sync.",
-    );
-    return result;
-  }
-  const [link, { writeConfirmed }] = await Promise.all([
-    openLink(context, remote),
-    import("../sync/confirm.ts"),
-  ]);
-  try {
-    return await writeConfirmed(link, workstream, edit);
-  } catch (error) {
-    if (!(error instanceof MuError) || error.code !== "remote_unreachable") throw error;
-    const again = [
-      name ? [`${workstream}/${name}`] : ["--next", "-w", workstream],
-      request.agent ? ["--for", request.agent] : [],
-      request.makeWorkspace ? "--workspace" : [],
-    ].flat();
-    const offline = step(
-      "claim it anyway, at the risk of losing it",
-      "task claim",
-      ...again,
-      "--offline",
-    );
-    throw remoteError(error.code, `Nothing was claimed. ${error.message}`, offline);
-  } finally {
-    warnOfConflicts(context, link);
-  }
+  if (!remote) return context.write(request.workstream, edit);
+  const { claimShared } = await import("./claim-shared.ts");
+  return claimShared(context, remote, { ...request, edit });
 }
 
 async function ownerFor(context: Context, request: ClaimRequest): Promise<Owner> {

@@ -1,14 +1,13 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Settings } from "../config/settings.ts";
 import { withoutCredentials } from "../git/remote.ts";
-import { localPath } from "../git/repository.ts";
 import { git } from "../git/run.ts";
 import { shellStep, step } from "../model/command.ts";
 import { type MuError, notFound, usageError } from "../model/errors.ts";
 import { WORKSTREAM_REFS } from "../store/format.ts";
 import { pushAll } from "../sync/exchange.ts";
-import { ALL_PATTERNS, type Link, PLAN_PATTERNS, type WorkstreamConflict } from "../sync/link.ts";
+import { ALL_PATTERNS, type Link, type WorkstreamConflict } from "../sync/link.ts";
 import type { Context } from "./context.ts";
 import { openLink } from "./publish.ts";
 
@@ -39,10 +38,7 @@ export async function syncAll(context: Context, request: SyncRequest = {}): Prom
   context.feedback.progress(`Syncing with ${link.peer.label}`);
 
   await link.inTurn(async () => {
-    if (request.repair) {
-      rmSync(localPath(context.repo, "index"), { recursive: true, force: true });
-      await link.fetch(PLAN_PATTERNS, { afresh: true });
-    }
+    if (request.repair) await (await import("../sync/repair.ts")).refetch(link);
     await link.fetch(ALL_PATTERNS);
     if (request.branches) await useBranches(link);
     await remember(context, settings, link);

@@ -25,7 +25,8 @@ const OUTPUT_GRACE_MS = 500;
 
 /** A URL's user and password, and so any token, are never printed or stored. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/(\b[a-z][a-z0-9+.-]*:\/\/)[^/\s]*@/gi, "$1");
+  // The first form is a password that holds a slash, which people forget to escape.
+  return text.replace(/(\b[a-z][a-z0-9+.-]*:\/\/)([^/\s:@[]*:(?!\d+\/)\S*|[^/\s]*)@/gi, "$1");
 }
 
 /**
@@ -93,7 +94,8 @@ const NOISE =
 
 /** What git or the remote had to say, on one line and without progress. */
 export function complaint(stderr: string): string {
-  const lines = stderr.split(/[\r\n]+/).filter((line) => !NOISE.test(line));
+  const [cause = ""] = stderr.split("Another git process seems");
+  const lines = cause.split(/[\r\n]+/).filter((line) => !NOISE.test(line));
   const said = lines.map((line) => line.replace(/^(remote: ?)?(fatal: |error: )?/, "").trim());
-  return [...new Set(said.filter(Boolean))].slice(-4).join(" ").slice(0, 600);
+  return [...new Set(said.filter(Boolean))].slice(0, 3).join(" ").slice(0, 600);
 }

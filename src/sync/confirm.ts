@@ -41,6 +41,7 @@ class Confirmation<T> {
     const started = performance.now();
     const hasFetched = !this.isFirst;
     this.isFirst = false;
+    await link.lookFirst();
     const taken = hasFetched && (await this.fetch());
     if (taken) return taken;
 

@@ -36,7 +36,7 @@ export async function pushAll(link: Link, workstreams: string[] | undefined): Pr
   for (let isRetry = false; ; isRetry = true) {
     const roundMs = await link.inTurn(async () => {
       const started = performance.now();
-      if (isRetry) await link.fetch(ALL_PATTERNS);
+      await (isRetry ? link.fetch(ALL_PATTERNS) : link.lookFirst());
       const offers = await absorbAll(link, workstreams);
       const answers = offers.length > 0 ? await link.transport.push(offers) : [];
       if (await settle(link, answers, retries)) return performance.now() - started;

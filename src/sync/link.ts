@@ -32,6 +32,7 @@ export class Link {
   readonly problems = new Map<string, MuError>();
   /** Every work ref that the remote has been seen to hold, pruned since or not. */
   readonly seenWork = new Set<string>();
+  private hasFetched = false;
 
   private constructor(
     readonly writer: Writer,
@@ -76,8 +77,15 @@ export class Link {
   async fetch(patterns: string[], options?: { afresh: boolean }): Promise<void> {
     await this.noteWork();
     await this.transport.fetch(patterns, options);
+    this.hasFetched = true;
     this.peer.usesBranches ||= (await this.peer.lastSeenIn(WORKSTREAM_REFS, true)).size > 0;
     await this.noteWork();
+  }
+
+  /** A push that has never looked could start a second plan beside a branch-backed one. */
+  async lookFirst(): Promise<void> {
+    if (this.hasFetched || (await this.peer.lastSeenIn(WORKSTREAM_REFS)).size > 0) return;
+    await this.fetch(ALL_PATTERNS);
   }
 
   async noteWork(): Promise<void> {

@@ -39,6 +39,9 @@ const PUSH = [
 const LOST_RACE =
   /stale info|fetch first|failed to (update|lock)|cannot lock|incorrect old value|already exists/;
 
+const LOCAL_DAMAGE = /^(fatal|error): .*(is corrupt|is empty|bad object|did not send all)/m;
+const REPAIR = step("if this clone is damaged, fetch the plan afresh", "sync", "--repair");
+
 /** Fetches and pushes refs under `refs/mu/`, and keeps their tracking refs. */
 export class Transport {
   constructor(
@@ -62,7 +65,10 @@ export class Transport {
       await this.refs.clearLocks(locked.map(([, ref = ""]) => ref));
       ({ exitCode, stderr } = await this.talk(args));
     }
-    if (exitCode !== 0) throw this.unreachable(complaint(stderr));
+    if (exitCode === 0) return;
+    const error = this.unreachable(complaint(stderr));
+    if (!afresh && LOCAL_DAMAGE.test(stderr)) error.nextSteps.push(REPAIR);
+    throw error;
   }
 
   /** Throws if the remote is out of reach, and so has taken nothing. */
