@@ -19,7 +19,7 @@ export async function readMuconfig(
 
 export async function parseMuconfig(place: GitPlace, bytes: Uint8Array): Promise<Settings> {
   if (bytes.length > MAX_BYTES) throw badMuconfig("it is over the limit of 1 MB");
-  const input = new TextDecoder().decode(bytes);
+  const input = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   if (input.includes("\0")) throw badMuconfig("it is not UTF-8 text");
   refuseCommentsInCommands(input);
   const args = ["config", "--no-includes", "--file", "-", "--list", "-z"];

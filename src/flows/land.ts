@@ -1,28 +1,21 @@
 import { landsOnBranch, requiresReview } from "../config/gates.ts";
 import { findTarget, requireTip, type Target } from "../config/target.ts";
 import { Arrivals } from "../gate/arrivals.ts";
-import { BatchBuilder, type Refusal } from "../gate/batch.ts";
+import { BatchBuilder, type Stacked } from "../gate/batch.ts";
 import { deliver, presentTip } from "../gate/deliver.ts";
-import type { MissingTest } from "../gate/lost-tests.ts";
+import type { Court } from "../gate/judge.ts";
 import { localPath } from "../git/repository.ts";
 import { step } from "../model/command.ts";
 import { conflictError, remoteError, usageError } from "../model/errors.ts";
-import { shortId } from "../model/text.ts";
+import { plural, shortId } from "../model/text.ts";
 import { withLock } from "../system/lock.ts";
 import type { Context } from "./context.ts";
 import { openCourt, publishRecords } from "./gate-court.ts";
 import { checkBranchName, propose } from "./land-branch.ts";
-import { isStillLandable, type Reasoned, type Selection, sortQueue } from "./land-queue.ts";
+import { isStillLandable, type Selection, sortQueue } from "./land-queue.ts";
 import { markLanded, markProposed, sendAllBack } from "./land-record.ts";
-import {
-  type Failure,
-  namesOf,
-  previewBatch,
-  type Stop,
-  tasksOf,
-  tryBatch,
-  type Verdict,
-} from "./land-trial.ts";
+import { type Landing, nothingLanded, report } from "./land-result.ts";
+import { previewBatch, tasksOf, tryBatch } from "./land-trial.ts";
 import { pickerFor } from "./picker.ts";
 import { isOffline, publish, pull } from "./publish.ts";
 import { requireVerified } from "./push.ts";
@@ -41,27 +34,6 @@ export interface LandRequest {
   branch?: string | undefined;
 }
 
-export interface Landing {
-  workstream: string;
-  target: string;
-  /** Tasks that the target now has, and that this call marked so. Empty in a dry run. */
-  landed: string[];
-  /** The tasks that passed together, or in a dry run would be gated together. */
-  batch: string[];
-  ejected: (Reasoned & Pick<Refusal, "kind">)[];
-  held: Reasoned[];
-  /** What was pushed, to the target or to `branch`. */
-  commit: string | null;
-  branch: string | null;
-  gateRuns: number;
-  flaky: Failure[];
-  missingTests: MissingTest[];
-  outside: { name: string; paths: string[] }[];
-  stopped: Stop | null;
-  /** Another call would take up more tasks. */
-  more: boolean;
-}
-
 interface Errand extends Selection, Pick<LandRequest, "dryRun" | "branch"> {
   target: Target;
   /** Filled in as it goes, since a round that is given up has still run gates. */
@@ -74,19 +46,7 @@ export async function land(context: Context, request: LandRequest): Promise<Land
   const { workstream, names } = await scopeOf(context, request);
   const target = await findTarget(repo, await context.settings());
   if (request.branch !== undefined) await checkBranchName(repo, target, request.branch);
-  const result: Landing = {
-    ...{
-      workstream,
-      target: target.label,
-      landed: [],
-      batch: [],
-      ejected: [],
-      held: [],
-      commit: null,
-      branch: null,
-    },
-    ...{ gateRuns: 0, flaky: [], missingTests: [], outside: [], stopped: null, more: false },
-  };
+  const result = nothingLanded(workstream, target.label);
   const errand = { ...request, names, max: request.max ?? DEFAULT_BATCH, target, result };
 
   const rounds = async () => {
@@ -147,8 +107,7 @@ async function landOnce(context: Context, errand: Errand): Promise<boolean> {
   const from = await presentTip(repo, settings, target);
   const tip = from ?? (await requireTip(repo, target));
   const court = await openCourt(context, tip);
-  const policy = await court.rules.policy();
-  if (requiresReview(policy) && !dryRun) {
+  if (requiresReview(await court.rules.policy()) && !dryRun) {
     await addReviews(context, workstream);
     version = await readWorkstream(context, workstream);
   }
@@ -156,49 +115,26 @@ async function landOnce(context: Context, errand: Errand): Promise<boolean> {
   const picker = await pickerFor(context, { sign: !dryRun });
   const arrivals = new Arrivals(court, picker, workstream, tip);
   const queue = await sortQueue(court, arrivals, version, errand);
-  const base = {
+  const { tree } = await court.objects.commit(tip);
+  const builder = new BatchBuilder(court, picker, workstream, {
     candidate: null,
     commit: tip,
-    tree: (await court.objects.commit(tip)).tree,
+    tree,
     outside: [],
-  };
-  const builder = new BatchBuilder(court, picker, workstream, base);
-  const report = (verdict: Verdict) => {
-    const { steps, ejected, held, flaky, missingTests, stopped } = verdict;
-    Object.assign(result, {
-      missingTests,
-      stopped,
-      batch: namesOf(steps),
-      held: [...held, ...queue.held],
-    });
-    result.more = queue.more && !stopped;
-    result.ejected = ejected.map(({ candidate, reason, kind }) => ({
-      name: candidate.task.name,
-      reason,
-      kind,
-    }));
-    result.outside = steps.flatMap(({ candidate, outside: paths }) =>
-      candidate && paths.length > 0 ? { name: candidate.task.name, paths } : [],
-    );
-    return flaky;
-  };
+  });
   if (dryRun) {
-    report(await previewBatch(builder, queue.batch));
+    report(result, queue, await previewBatch(builder, queue.batch));
+    const reason = "is on the target already";
     result.held.push(
-      ...queue.arrived.map(({ candidate }) => ({
-        name: candidate.task.name,
-        reason: "is on the target already",
-      })),
+      ...queue.arrived.map(({ candidate }) => ({ name: candidate.task.name, reason })),
     );
     return true;
   }
 
   result.landed.push(...(await markLanded(context, workstream, queue.arrived)));
-  feedback.progress(`Picking ${queue.batch.length} onto ${shortId(tip)}`);
+  feedback.progress(`Picking ${plural(queue.batch.length, "task")} onto ${shortId(tip)}`);
   const verdict = await tryBatch(court, builder, queue.batch, () => result.gateRuns++);
-  result.flaky.push(...report(verdict));
-  const { commit, tree } = verdict.steps.at(-1) ?? base;
-  let arriving = verdict.steps;
+  report(result, queue, verdict);
 
   if (queue.batch.length > 0) {
     await publishRecords(context, [workstream]);
@@ -211,28 +147,47 @@ async function landOnce(context: Context, errand: Errand): Promise<boolean> {
     if (!(await isStillLandable(court, arrivals, now, involved))) return false;
     if ((await presentTip(repo, settings, target)) !== from) return false;
   }
-  if (commit !== tip) {
-    await requireVerified(court, commit);
-    if (errand.branch !== undefined || landsOnBranch(policy)) {
-      const branch = errand.branch ?? `mu/${workstream}-${shortId(tree)}`;
-      Object.assign(result, { branch, commit: await propose(context, target, branch, commit) });
-      arriving = verdict.steps.filter((each) => each.commit === tip);
-      const proposed = tasksOf(verdict.steps.slice(arriving.length));
-      const names = await markProposed(context, workstream, proposed, branch);
-      result.held.unshift(...names.map((name) => ({ name, reason: `waits on branch ${branch}` })));
-    } else {
-      feedback.progress(`Pushing to ${target.label}`);
-      if (!(await deliver(repo, settings, target, { from, commit }, feedback.signal))) return false;
-      result.commit = commit;
-    }
-  }
-
-  const arrived = arriving.flatMap(({ candidate, commit }) =>
-    candidate ? { candidate, commit } : [],
-  );
-  result.landed.push(...(await markLanded(context, workstream, arrived)));
+  if (!(await ship(context, errand, court, verdict.steps, from))) return false;
   const sentBack = await sendAllBack(context, workstream, verdict.ejected, tip);
   result.ejected = result.ejected.filter(({ name }) => sentBack.includes(name));
   await publish(context, [workstream]);
+  return true;
+}
+
+/** Pushes what passed, to the target or to a branch, and records that. False if the target had moved. */
+async function ship(
+  context: Context,
+  errand: Errand,
+  court: Court,
+  steps: Stacked[],
+  from: string | null,
+): Promise<boolean> {
+  const { target, result } = errand;
+  const { repo, settings, rules, feedback } = court;
+  const top = steps.findLast(({ commit }) => commit !== rules.tip);
+  let arriving = steps;
+  if (top) await requireVerified(court, top.commit);
+
+  if (top && (errand.branch !== undefined || landsOnBranch(await rules.policy()))) {
+    const branch = errand.branch ?? `mu/${result.workstream}-${shortId(top.tree)}`;
+    Object.assign(result, { branch, commit: await propose(context, target, branch, top.commit) });
+    arriving = steps.filter(({ commit }) => commit === rules.tip);
+    const names = await markProposed(
+      context,
+      result.workstream,
+      tasksOf(steps.slice(arriving.length)),
+      branch,
+    );
+    result.held.unshift(...names.map((name) => ({ name, reason: `waits on branch ${branch}` })));
+  } else if (top) {
+    feedback.progress(`Pushing to ${target.label}`);
+    if (!(await deliver(repo, settings, target, { from, commit: top.commit }, feedback.signal)))
+      return false;
+    result.commit = top.commit;
+  }
+  const arrived = arriving.flatMap(({ candidate, commit }) =>
+    candidate ? { candidate, commit } : [],
+  );
+  result.landed.push(...(await markLanded(context, result.workstream, arrived)));
   return true;
 }

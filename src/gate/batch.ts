@@ -97,10 +97,13 @@ export class BatchBuilder {
 
   private async pick(onto: Stacked, { task, work }: Candidate): Promise<Picked> {
     const trailers = trailersFor(this.workstream, task, work);
-    const picked = await this.picker.pick(onto.commit, work.commits, trailers);
+    // A range given to `close --commits` may reach down into the work that it was built on.
+    const footings = new Set(work.builtOn.map(({ head }) => head));
+    const last = work.commits.findLastIndex((commit) => footings.has(commit));
+    const picked = await this.picker.pick(onto.commit, work.commits.slice(last + 1), trailers);
     if ("head" in picked) return picked;
     // Commits may conflict one by one and not as a whole, as when the target has them squashed.
-    const whole = await this.picker.merge(onto.commit, work.base, work.head);
+    const whole = await this.picker.merge(onto.commit, work.commits[last] ?? work.base, work.head);
     if ("conflicts" in whole) return whole;
     const { author } = await this.picker.describe(work.head);
     return {

@@ -36,6 +36,7 @@ class Project {
   /** The marks of attempts that were rejected or replaced before they reached the target. */
   forbidden = new Set();
   attempts = 0;
+  kills = 0;
 
   constructor(world, repo, remote) {
     Object.assign(this, { world, repo, remote });
@@ -112,9 +113,10 @@ class Project {
   async kill({ at }) {
     const PATH = `${join(this.world.path, "killer")}${delimiter}${this.repo.env.PATH}`;
     this.world.write({ "home/calls": "" });
-    await this.repo
+    const { signal } = await this.repo
       .with({ PATH, KILL_AT: `${at}` })
       .start("sh", ["-c", 'echo $$ >"$HOME/pid"; exec git-mu land']);
+    if (signal) this.kills++;
   }
 
   async check() {
@@ -143,7 +145,7 @@ class Project {
 test("through stacks, conflicts, failures, rejections and kills, only verified and wanted work lands", {
   timeout: 3_600_000,
 }, async () => {
-  let landed = 0;
+  let [landed, kills] = [0, 0];
   const property = fc.asyncProperty(histories, async (parts) => {
     const world = World.create();
     const repo = await world.init();
@@ -158,8 +160,9 @@ test("through stacks, conflicts, failures, rejections and kills, only verified a
     const project = new Project(world, repo, remote);
     for (const step of [...parts.flat(), { kind: "land", max: 16 }]) await project[step.kind](step);
     landed += await project.check();
+    kills += project.kills;
     world.remove();
   });
   await fc.assert(property, { numRuns: RUNS, endOnFailure: true });
-  expect(landed).toBeGreaterThan(0);
+  expect(Math.min(landed, kills)).toBeGreaterThan(0);
 });

@@ -268,6 +268,19 @@ test("a gate that could be misread is refused, with the cause", async ({ repo })
   }
 });
 
+test.for(["\r\n", "\r"])(
+  "a .muconfig with a byte-order mark and %j reads as a clean one",
+  async (end, { repo }) => {
+    await repo.commit({
+      ".muconfig": `\ufeff${gateSection("test", "true", "timeout = 1m").replaceAll("\n", end)}`,
+    });
+
+    expect((await repo.mu("gate list")).items).toMatchObject([
+      { command: "true", timeoutMs: 60_000 },
+    ]);
+  },
+);
+
 test("prove needs a pass without the fault, and the expected failure with it", async ({
   world,
   repo,

@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import { test } from "../support/fixtures.ts";
 import {
   BROKEN,
+  commitOn,
   doneTasks,
   duringGate,
   gateTarget,
@@ -36,6 +37,19 @@ test("stacked work never lands without its footing, and is picked onto the rewor
   await repo.mu("task close a");
   expect((await repo.mu("land")).landed).toEqual(["a", "b"]);
   expect(await repo.git("log -p main")).not.toContain(`+${BROKEN}`);
+});
+
+test("a range that reaches into replaced work does not bring that along", async ({ repo }) => {
+  await gateTarget(repo);
+  await doneTasks(repo, { a: goodFile("replaced") });
+  await repo.add("b", "-b", "a");
+  const top = await commitOn(repo, (await repo.task("a")).commits[0], goodFile("b"));
+  await repo.mu("task close b --commits", `main..${top}`);
+  await repo.mu("task open a");
+  await repo.mu("task close a --commits", await commitOn(repo, "main", goodFile("a")));
+
+  expect((await repo.mu("land")).landed).toEqual(["a", "b"]);
+  expect(await repo.files()).not.toContain("replaced.js");
 });
 
 test("work built on a task that was dropped is held; on one that landed and was deleted, it lands", async ({
