@@ -1,5 +1,6 @@
 import { Context, closeSession, openSession } from "../flows/context.ts";
-import { asMuError } from "../model/errors.ts";
+import { asMuError, notFound } from "../model/errors.ts";
+import { ifPresent } from "../system/files.ts";
 import { loadVerb } from "../verbs/catalog.ts";
 import { parseInput } from "../verbs/input.ts";
 import { parseArguments, splitVerb } from "./arguments.ts";
@@ -20,6 +21,12 @@ export async function main(argv: string[]): Promise<void> {
   }
 }
 
+function workingDirectory(): string {
+  const cwd = ifPresent(() => process.cwd());
+  if (cwd) return cwd;
+  throw notFound("no_directory", "The folder that you are in has been removed. Change to another.");
+}
+
 async function run(argv: string[], terminal: Terminal): Promise<number> {
   if (["--version", "version"].includes(argv[0] ?? "")) {
     terminal.show({ json: { version: PACKAGE_VERSION }, text: `git mu ${PACKAGE_VERSION}` });
@@ -35,7 +42,7 @@ async function run(argv: string[], terminal: Terminal): Promise<number> {
   }
 
   const input = parseInput(verb.input, raw);
-  const session = await openSession(process.cwd(), { ...process.env });
+  const session = await openSession(workingDirectory(), { ...process.env });
   const context = new Context(session, terminal);
   try {
     const frames = verb.follow?.(context, input);

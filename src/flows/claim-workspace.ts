@@ -3,7 +3,7 @@ import { conflictError, messageOf } from "../model/errors.ts";
 import { reopen } from "../model/lifecycle.ts";
 import { fullName } from "../model/lookup.ts";
 import { findWorkspace, isUsable, type Workspace } from "../workspace/records.ts";
-import { hasUnsavedWork, inspect, refuseIfUnmovable } from "../workspace/rescue.ts";
+import { inspect, refuseIfUnmovable } from "../workspace/rescue.ts";
 import type { Bid, Claimed } from "./claim.ts";
 import type { Context } from "./context.ts";
 import { agentOf, currentAssignment } from "./ownership.ts";
@@ -46,11 +46,11 @@ async function checkFree(context: Context, agent: Located, workspace: Workspace,
     return;
   const contents = await inspect(await context.store.database(), workspace);
   if (contents) refuseIfUnmovable(workspace, contents);
-  if (!current || !contents || request.force || !hasUnsavedWork(workspace, contents)) return;
+  if (!current || request.force || !isPlacedFor(workspace, current)) return;
   const name = fullName(current.source, current.task);
   throw conflictError(
     "workspace_busy",
-    `${agent.name}'s workspace holds unfinished work on ${current.task.name}.`,
+    `${agent.name}'s workspace is in use for ${current.task.name}.`,
     step("finish that first", "task close", name),
     step("or give it up", "task release", name),
   );

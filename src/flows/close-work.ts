@@ -8,7 +8,8 @@ import { workRef } from "../store/format.ts";
 import { namedCommits, newCommits } from "../workspace/commits.ts";
 import { findWorkspace, saveWorkspace, type Workspace } from "../workspace/records.ts";
 import { inspect, refuseIfUnderway } from "../workspace/rescue.ts";
-import type { CloseResult } from "./close.ts";
+import type { CloseRequest, CloseResult } from "./close.ts";
+import { refuseDroppedAttempt, refuseUnpushedCommits } from "./close-checks.ts";
 import type { Context } from "./context.ts";
 import { pickerFor } from "./picker.ts";
 import { reviewIfRequired } from "./reviews.ts";
@@ -22,7 +23,7 @@ export async function closeWithWork(
   context: Context,
   assignment: Assignment,
   workspace: Workspace | undefined,
-  range: string | undefined,
+  { commits: range, force }: CloseRequest,
   record: Recorder,
 ): Promise<CloseResult> {
   const { source, task } = assignment;
@@ -59,6 +60,19 @@ export async function closeWithWork(
 
     const [picker, target] = await Promise.all([pickerFor(context), lastSeenTarget(context)]);
     const commits = await newCommits(contents.place, picker, position, contents.head, target);
+    if (commits && !force) {
+      await refuseUnpushedCommits(context, assignment, current, {
+        head: contents.head,
+        base: position.base,
+        target,
+      });
+    }
+    if (!commits && !force) refuseDroppedAttempt(assignment, current, position);
+    if (!commits && !task.reviews) {
+      context.feedback.warn(
+        `${agent.name}'s workspace has no new commits, so nothing will land for ${task.name}.`,
+      );
+    }
     const result = await pinAndRecord(commits && { ...commits, builtOn: position.builtOn });
     if (result.changed)
       saveWorkspace(context.repo, { ...current, position: { ...position, saved: contents.head } });

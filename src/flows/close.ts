@@ -17,6 +17,8 @@ export interface CloseRequest extends TaskInput {
   /** A range to record in place of the workspace's commits. */
   commits?: string | undefined;
   ifReady?: boolean;
+  /** Close it as done even if that may ship less, or more, than its worker meant to. */
+  force?: boolean;
 }
 
 export interface CloseResult extends Closed {
@@ -71,6 +73,10 @@ async function closeHere(context: Context, request: CloseRequest): Promise<Close
         `${task.name} stays ${phaseOf(task)}. To close it another way, open it first.`,
       );
     }
+    if (commits || task.progress.owner) {
+      const { warnOfLateCommits } = await import("./close-checks.ts");
+      await warnOfLateCommits(context, { source: version, task }, commits);
+    }
     return unchanged(version, task);
   }
   if (outcome !== "done" && !why) throw usageError("usage", `--as ${outcome} needs --why.`);
@@ -96,13 +102,16 @@ async function closeHere(context: Context, request: CloseRequest): Promise<Close
   const workspace = ownersWorkspace(context, version, task);
   if (workspace || commits) {
     const { closeWithWork } = await import("./close-work.ts");
-    return closeWithWork(context, { source: version, task }, workspace, commits, record);
+    return closeWithWork(context, { source: version, task }, workspace, request, record);
   }
-  if (isOwnedElsewhere(context, task)) {
-    context.feedback.warn(
-      `${task.name} was claimed in another clone, so its commits there are not recorded.`,
+  if (isOwnedElsewhere(context, task) && !request.force) {
+    throw conflictError(
+      "task_owned",
+      `${task.name} is owned by ${task.progress.owner?.name} in another clone, and its commits are there.`,
+      step("close it without them", "task close", fullName(version, task), "--force"),
     );
-  } else if (task.progress.work) {
+  }
+  if (task.progress.work) {
     context.feedback.warn(
       `${task.name} has no workspace, so its earlier attempt (${task.progress.work.head}) is dropped.`,
     );

@@ -14,8 +14,12 @@ interface Walked {
   parents: string[];
 }
 
-async function walk(place: GitPlace, revisions: string[]): Promise<Walked[]> {
-  const flags = ["--reverse", "--topo-order", "--parents", "--end-of-options"];
+async function walk(
+  place: GitPlace,
+  revisions: string[],
+  filters: string[] = [],
+): Promise<Walked[]> {
+  const flags = [...filters, "--reverse", "--topo-order", "--parents", "--end-of-options"];
   const lines = await gitLines(place, ["rev-list", ...flags, ...revisions, "--"]);
   return lines
     .map((line) => line.split(" "))
@@ -57,17 +61,23 @@ export async function newCommits(
       shellStep("rebase them onto where it began", "git", "-C", place.cwd, "rebase", base),
     );
   }
+  const range = [`${base}...${head}`, `^${target}`];
+  const withoutCopies = ["--cherry-pick", "--right-only"];
+  const own = straight(await walk(place, range, withoutCopies));
+  if (own?.head === head && (await git(place, ["rev-parse", `${own.base}^{tree}`])) === start.tree)
+    return own;
+
   const parent =
     builtOn.length === 0
       ? mergedTarget
       : await picker.commitTree(start.tree, [mergedTarget], "Base\n");
-  const range = [head, `^${base}`, `^${target}`];
   const messages = await git(place, [
     "log",
     "--reverse",
     "--no-merges",
     "--no-show-signature",
     "--format=%B",
+    ...withoutCopies,
     ...range,
     "--",
   ]);

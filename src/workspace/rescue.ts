@@ -68,10 +68,6 @@ export function refuseIfUnmovable(workspace: Workspace, contents: Contents): voi
   if (!isOurs) refuseIfUnderway(workspace, contents);
 }
 
-export function hasUnsavedWork({ position }: Workspace, { head, edits }: Contents): boolean {
-  return edits.length > 0 || (head !== position?.saved && head !== position?.base);
-}
-
 /** Pins what exists only in the workspace under a ref. */
 export async function rescue(
   database: Database,

@@ -99,6 +99,11 @@ test("an attempt that conflicts with the target is left for the agent to resolve
   expect(workspace.read("README.md")).toContain("<<<<<<<");
   expect((await repo.attempt("task close a")).error.error).toBe("workspace_busy");
 
+  await workspace.git("cherry-pick --abort");
+  const { error } = await repo.attempt("task close a");
+  expect(error.error).toBe("attempt_dropped");
+  await repo.start("sh", ["-c", error.nextSteps[0].command]);
+
   await workspace.commit({ "README.md": "both\n" }, "Resolve");
   expect(await subjects(repo, (await repo.mu("task close a")).task.commits)).toBe("Resolve");
 });
@@ -167,4 +172,68 @@ test("a workspace starts from the remote's target, not from a stale or unpushed 
   const { path } = await repo.mu("workspace create worker");
 
   expect(await repo.at(path).files()).toEqual(["README.md", "pushed.txt"]);
+});
+
+test("a stack that its worker rebased keeps its own commits, without its blocker's", async ({
+  repo,
+}) => {
+  await repo.add("a");
+  await repo.add("b", "-b", "a");
+  await repo.finish("a", { "a.txt": "a" });
+  const workspace = await repo.claim("b");
+  await workspace.commit({ "b.txt": "1" }, "First");
+  await workspace.commit({ "b.txt": "2" }, "Second");
+  await repo.commit({ "main.txt": "moved on" });
+  await workspace.git("rebase --quiet main");
+
+  expect(await subjects(repo, (await repo.mu("task close b")).task.commits)).toBe("First\nSecond");
+});
+
+test("the user's unpushed commits do not ride along with a worker's", async ({
+  repo,
+  remote: _,
+}) => {
+  await repo.add("a");
+  const workspace = await repo.claim("a");
+  await workspace.commit({ "a.txt": "a" }, "Own");
+  await repo.commit({ "private.txt": "" });
+  await workspace.git("rebase --quiet main");
+
+  const { error } = await repo.attempt("task close a");
+  expect(error).toMatchObject({ exitCode: 4, error: "unpushed_commits" });
+  await repo.start("sh", ["-c", error.nextSteps[0].command]);
+
+  expect(await subjects(repo, (await repo.mu("task close a")).task.commits)).toBe("Own");
+});
+
+test("closing too early warns, and so does closing again, with a way to record the commits", async ({
+  repo,
+}) => {
+  await repo.add("a");
+  const workspace = await repo.claim("a");
+
+  expect((await repo.attempt("task close a")).stderr).toContain("nothing will land");
+  const late = await workspace.commit({ "a.txt": "a" });
+  const [, mend] = /To record them: (.*)/.exec((await repo.attempt("task close a")).stderr);
+  await repo.start("sh", ["-c", mend]);
+
+  expect(await repo.task("a")).toMatchObject({ substate: "done", commits: [late] });
+});
+
+test("a task that another clone is working on is closed here only by force", async ({
+  world,
+  repo,
+  remote,
+}) => {
+  await repo.add("a");
+  await repo.mu("sync origin");
+  await repo.claim("a");
+  const other = await world.clone(remote, "other");
+  await other.mu("sync origin");
+
+  expect((await other.attempt("task close a")).error).toMatchObject({
+    exitCode: 4,
+    error: "task_owned",
+  });
+  expect((await other.mu("task close a --force")).task.substate).toBe("done");
 });

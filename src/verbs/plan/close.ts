@@ -1,9 +1,11 @@
 import { closeTask } from "../../flows/close.ts";
 import { step } from "../../model/command.ts";
+import { reviewedTask } from "../../model/lifecycle.ts";
 import { OUTCOMES } from "../../model/task.ts";
 import { plural, someOf } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";
 import { evidence, taskName, workstream } from "../fields.ts";
+import { mayLand } from "../views/landing.ts";
 import { nextLine } from "../views/layout.ts";
 import { phaseText, taskView } from "../views/task.ts";
 
@@ -32,6 +34,10 @@ export default defineVerb({
       placeholder: "range",
       help: "record these commits instead of the workspace's",
     },
+    force: {
+      type: "flag",
+      help: "close it although it is owned in another clone, or its commits look wrong",
+    },
     workstream,
   },
 
@@ -40,6 +46,9 @@ export default defineVerb({
     return {
       task: taskView(closed.source, closed.task),
       unblocked: closed.unblocked.map(({ name }) => name),
+      mayLand: [closed.task, reviewedTask(closed.source, closed.task)].some(
+        (task) => task && mayLand(closed.source.state, task),
+      ),
       changed: closed.changed,
       published: closed.published,
       sentBack: closed.sentBack?.name ?? null,
@@ -47,7 +56,7 @@ export default defineVerb({
     };
   },
 
-  text({ task, unblocked, changed, sentBack, waitingOn }) {
+  text({ task, unblocked, changed, sentBack, waitingOn, mayLand }) {
     if (waitingOn.length > 0) return `${task.name} stays open: it waits on ${someOf(waitingOn)}.`;
     if (!changed) return `${task.name} is already ${phaseText(task)}.`;
     if (task.status === "OPEN")
@@ -56,7 +65,7 @@ export default defineVerb({
     return [
       `Closed ${task.name} as ${task.substate}${commits === undefined ? "" : `, with ${plural(commits, "commit")}`}.`,
       unblocked.length > 0 && `Now ready: ${someOf(unblocked)}.`,
-      !!commits && nextLine(step("ship it", "land", "-w", task.workstream)),
+      mayLand && nextLine(step("ship it", "land", "-w", task.workstream)),
     ];
   },
 });

@@ -14,6 +14,15 @@ async function* watch(context: Context, flag: string | undefined): AsyncGenerato
   }
 }
 
+async function firstStep(context: Context) {
+  const settings = await context.settings();
+  const mayBeShared = settings.get("remote.origin.url") && !settings.get("mu.remote");
+  return {
+    firstStep: settings.get("mu.target") ? "git mu workstream init main" : "git mu init",
+    toJoin: mayBeShared ? "git mu init --remote origin" : null,
+  };
+}
+
 export default defineVerb({
   summary: "Show a workstream at a glance",
   details:
@@ -27,14 +36,17 @@ export default defineVerb({
     if (!isEmpty) return stateView(context, await readWorkstream(context, input.workstream));
     const scratch = await context.store.read(SCRATCH);
     if (scratch.tip) return stateView(context, scratch);
-    const isSetUp = (await context.settings()).get("mu.target") !== undefined;
-    const firstStep = isSetUp ? "git mu workstream init main" : "git mu init";
-    return { ...(await stateView(context, emptyVersion(SCRATCH))), workstream: null, firstStep };
+    const empty = await stateView(context, emptyVersion(SCRATCH));
+    return { ...empty, workstream: null, ...(await firstStep(context)) };
   },
 
   text: (view) =>
     "firstStep" in view
-      ? ["No workstreams in this clone.", `Next: ${view.firstStep}`]
+      ? [
+          "No workstreams in this clone.",
+          view.toJoin && `If the plan is shared through origin, fetch it with: ${view.toJoin}`,
+          `Next: ${view.firstStep}`,
+        ]
       : stateText(view),
 
   follow: (context, input) => (input.watch ? watch(context, input.workstream) : undefined),
