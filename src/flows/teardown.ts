@@ -6,9 +6,10 @@ import { isLive, type State } from "../model/state.ts";
 import { tearDown } from "../model/teardown.ts";
 import { plural } from "../model/text.ts";
 import { listWorkspaces, type Workspace } from "../workspace/records.ts";
+import { inspect, refuseIfUnmovable } from "../workspace/rescue.ts";
 import type { Context } from "./context.ts";
 import { publish, pull } from "./publish.ts";
-import { freeWorkspace, rescueWorkspace, withWorkspaceLock } from "./workspaces.ts";
+import { freeWorkspace } from "./workspaces.ts";
 
 export interface Teardown {
   workstream: string;
@@ -32,15 +33,14 @@ export async function previewTeardown(context: Context, workstream: string): Pro
   return { workstream, counts, workspaces, rescued: [], tornDown: false, group: null };
 }
 
-/** Rescues first, since that may refuse; removes nothing local until the teardown stands. */
+/** Removes no workspace until the teardown stands, and each only after its work is rescued. */
 export async function teardown(context: Context, workstream: string): Promise<Teardown> {
   await pull(context, [workstream]);
   const preview = await previewTeardown(context, workstream);
   const workspaces = standingLast(context, listWorkspaces(context.repo, workstream));
-  const rescued = new Set<string | null>();
-  for (const workspace of workspaces) {
-    const agent = { workstream, name: workspace.agent };
-    rescued.add(await withWorkspaceLock(context, agent, () => rescueWorkspace(context, workspace)));
+  for (const workspace of workspaces.filter(({ disposable }) => !disposable)) {
+    const contents = await inspect(await context.store.database(), workspace);
+    if (contents) refuseIfUnmovable(workspace, contents);
   }
 
   const counts = await context.write(workstream, {
@@ -57,10 +57,13 @@ export async function teardown(context: Context, workstream: string): Promise<Te
   const { state } = await context.store.read(workstream);
   refuseIfLive(workstream, state);
 
-  for (const workspace of workspaces) rescued.add(await freeWorkspace(context, workspace));
+  const rescued: string[] = [];
+  for (const workspace of workspaces) {
+    const ref = await freeWorkspace(context, workspace);
+    if (ref) rescued.push(ref);
+  }
   const group = state.workstream.life?.group ?? null;
-  const refs = [...rescued].filter((ref) => ref !== null);
-  return { ...preview, counts, rescued: refs, tornDown: true, group };
+  return { ...preview, counts, rescued, tornDown: true, group };
 }
 
 /** Git runs in the workspace that we stand in, so that one must outlive the others. */
