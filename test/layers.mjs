@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 
 /** Folders on one line may not import each other. */
 const LAYERS = [
-  ["cli", "mcp", "board", "pi", "index.ts"],
+  ["cli", "index.ts"],
+  ["mcp", "board", "pi", "library"],
   ["verbs"],
   ["flows"],
   ["sync", "workspace", "gate", "crew"],

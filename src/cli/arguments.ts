@@ -2,9 +2,9 @@ import { Command, CommanderError, Option } from "commander";
 import { step } from "../model/command.ts";
 import { usageError } from "../model/errors.ts";
 import { readProse } from "../system/stdin.ts";
-import { VERB_NAMES } from "../verbs/catalog.ts";
 import type { Field, Verb } from "../verbs/define.ts";
 import { kebab } from "../verbs/input.ts";
+import { COMMAND_NAMES } from "./commands.ts";
 
 /** Finds the verb's one or two words. `--json` and `-w` may come before them. */
 export function splitVerb(argv: readonly string[]): { name: string; rest: string[] } {
@@ -13,8 +13,8 @@ export function splitVerb(argv: readonly string[]): { name: string; rest: string
   const rest = [...argv];
   const continues = (word = "") =>
     words.length === 0 ||
-    VERB_NAMES.includes(`${words[0]} ${word}`) ||
-    (words[0] !== "help" && !VERB_NAMES.includes(words[0] ?? ""));
+    COMMAND_NAMES.includes(`${words[0]} ${word}`) ||
+    (words[0] !== "help" && !COMMAND_NAMES.includes(words[0] ?? ""));
   while (rest.length > 0 && words.length < 2) {
     const [word = ""] = rest;
     if (word === "--json" || word.startsWith("--workstream=")) flags.push(...rest.splice(0, 1));

@@ -1,23 +1,23 @@
 import { step } from "../model/command.ts";
 import { usageError } from "../model/errors.ts";
 import { closest } from "../model/suggest.ts";
-import { loadVerb, SECTIONS, VERB_NAMES } from "../verbs/catalog.ts";
 import type { Field, Frame, Lines, Verb } from "../verbs/define.ts";
 import { indent, table } from "../verbs/views/layout.ts";
 import { argumentSyntax, flagSyntax } from "./arguments.ts";
+import { COMMAND_NAMES, COMMAND_SECTIONS, loadCommand } from "./commands.ts";
 
 /** Help for a verb, for a group such as `task`, or for everything. */
 export async function helpFor(name: string, rest: readonly string[]): Promise<Frame> {
   const words = rest.filter((word) => !word.startsWith("-"));
   const topic = name === "help" ? words.join(" ") : name;
-  const verb = await loadVerb(topic);
+  const verb = await loadCommand(topic);
   if (verb) return { json: describe(topic, verb), text: verbHelp(topic, verb) };
 
-  const names = VERB_NAMES.filter((each) => !topic || each.startsWith(`${topic} `));
+  const names = COMMAND_NAMES.filter((each) => !topic || each.startsWith(`${topic} `));
   const stray = name === "" && rest.find((word) => !["-h", "--help", "--json"].includes(word));
   if (names.length === 0 || stray) {
     const guess =
-      closest(topic, VERB_NAMES) ?? VERB_NAMES.find((each) => each.endsWith(` ${topic}`));
+      closest(topic, COMMAND_NAMES) ?? COMMAND_NAMES.find((each) => each.endsWith(` ${topic}`));
     throw usageError(
       "unknown_verb",
       `${JSON.stringify(stray || topic)} is not a git mu verb.${guess ? ` Did you mean "${guess}"?` : ""}`,
@@ -33,9 +33,9 @@ function describe(name: string, { summary, details, examples, input }: Verb) {
 
 async function overview(names: string[]): Promise<Frame> {
   const items = await Promise.all(
-    names.map(async (name) => describe(name, (await loadVerb(name)) as Verb)),
+    names.map(async (name) => describe(name, (await loadCommand(name)) as Verb)),
   );
-  const sections = Object.entries(SECTIONS).map(([heading, group]) => {
+  const sections = Object.entries(COMMAND_SECTIONS).map(([heading, group]) => {
     const rows = items
       .filter(({ name }) => name in group)
       .map(({ name, summary }) => [name, summary]);

@@ -1,9 +1,9 @@
 import { Context, closeSession, openSession } from "../flows/context.ts";
 import { asMuError, notFound } from "../model/errors.ts";
 import { ifPresent } from "../system/files.ts";
-import { loadVerb } from "../verbs/catalog.ts";
 import { parseInput } from "../verbs/input.ts";
 import { parseArguments, splitVerb } from "./arguments.ts";
+import { loadCommand } from "./commands.ts";
 import { Terminal } from "./terminal.ts";
 
 declare const PACKAGE_VERSION: string;
@@ -33,7 +33,7 @@ async function run(argv: string[], terminal: Terminal): Promise<number> {
     return 0;
   }
   const { name, rest } = splitVerb(argv);
-  const verb = await loadVerb(name);
+  const verb = await loadCommand(name);
   const raw = verb && parseArguments(name, verb, rest);
   if (!verb || !raw) {
     const { helpFor } = await import("./help.ts");
