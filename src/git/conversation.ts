@@ -34,7 +34,10 @@ export class Conversation {
     return new Promise((resolve, reject) => {
       const child = this.start();
       if (this.questions.push({ parse, resolve, reject }) === 1) keepAlive(child, true);
+      // Questions asked together go in one write.
+      child.stdin.cork();
       child.stdin.write(request);
+      process.nextTick(() => child.stdin.uncork());
     });
   }
 

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { inflateSync } from "node:zlib";
 import { step } from "../model/command.ts";
 import { failure } from "../model/errors.ts";
@@ -68,6 +68,7 @@ export class ObjectReader {
     if (!OID.test(oid)) return undefined;
     try {
       const path = `${this.repo.commonDir}/objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
+      if (!existsSync(path)) return undefined;
       const raw = inflateSync(readFileSync(path), { maxOutputLength: MAX_OBJECT_BYTES });
       const type = raw.toString("latin1", 0, raw.indexOf(" "));
       return { oid, type, content: raw.subarray(raw.indexOf(0) + 1) };
