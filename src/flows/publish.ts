@@ -13,8 +13,8 @@ export async function isOffline(context: Context): Promise<boolean> {
 }
 
 export async function openLink(context: Context, remote: string, options?: RemoteOptions) {
-  const [writer, { Link }] = await Promise.all([context.writer(), import("../sync/link.ts")]);
-  return Link.open(writer, remote, { signal: context.feedback.signal, ...options });
+  const { Link } = await import("../sync/link.ts");
+  return Link.open(context, remote, { signal: context.feedback.signal, ...options });
 }
 
 /** For the commands that merge on their way to something else. */
@@ -31,9 +31,14 @@ export function warnOfConflicts({ feedback }: Context, { conflicts }: Link): voi
 export async function publish(context: Context, workstreams: string[]): Promise<boolean | null> {
   const remote = await sharedRemote(context);
   if (!remote) return null;
-  return tolerantly(context, remote, "Saved here, but not yet shared", async (link) => {
-    await (await import("../sync/exchange.ts")).pushAll(link, workstreams);
-  });
+  return tolerantly(
+    context,
+    remote,
+    "Saved here, but not yet shared; git mu sync will send it",
+    async (link) => {
+      await (await import("../sync/exchange.ts")).pushAll(link, workstreams);
+    },
+  );
 }
 
 /**
@@ -66,7 +71,7 @@ async function tolerantly(
   action: (link: Link) => Promise<void>,
 ): Promise<boolean> {
   const fail = (cause: string) => {
-    context.feedback.warn(`${consequence} (git mu sync mends that). ${cause}`);
+    context.feedback.warn(`${consequence}. ${cause}`);
     return false;
   };
   if (await isOffline(context)) return fail("mu.offline is set.");

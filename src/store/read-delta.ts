@@ -79,14 +79,14 @@ export async function readDelta(
     const entry = newRoot.get(FILES.conflicts);
     delta.conflicts = entry ? await records.read("conflicts", entry) : [];
   }
-  const problem = brokenRule(base, delta);
+  const problem = brokenRule(base, delta, !from);
   if (problem) throw refuse(problem);
   return delta;
 }
 
 type Pair<T> = [before: T, after: T];
 
-function brokenRule(base: State, delta: Delta): string | undefined {
+function brokenRule(base: State, delta: Delta, isWhole: boolean): string | undefined {
   const state = new Draft(base, delta);
   const changed = new Set(delta.tasks.map(([id]) => id));
   const withNewEdges: string[] = [];
@@ -110,9 +110,10 @@ function brokenRule(base: State, delta: Delta): string | undefined {
   if (orphan) return `note ${orphan.id} belongs to no task`;
 
   let cycle: string | undefined;
+  // Blockers are at hand when every task has just been read; otherwise dependents are in the index.
   dependencyOrder(
     withNewEdges,
-    (id) => state.dependents(id),
+    (id) => (isWhole ? (state.task(id)?.blockedBy ?? []) : state.dependents(id)),
     ([id = ""]) => {
       cycle ??= `task ${state.task(id)?.name} is on a cycle`;
     },

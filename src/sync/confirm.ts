@@ -2,7 +2,7 @@ import { isAncestor } from "../git/revisions.ts";
 import { step } from "../model/command.ts";
 import { MuError, messageOf, remoteError } from "../model/errors.ts";
 import { workstreamRef } from "../store/format.ts";
-import { advance, type Edit, type Prepared, prepare } from "../store/transaction.ts";
+import { advance, type Edit, type Prepared, prepare, type Writer } from "../store/transaction.ts";
 import type { Link } from "./link.ts";
 import { Retries } from "./retry.ts";
 import type { Answer } from "./transport.ts";
@@ -12,7 +12,7 @@ import type { Answer } from "./transport.ts";
  * first, so a failure leaves nothing behind. If nothing changed there, that is the only contact.
  */
 export async function writeConfirmed<T>(link: Link, workstream: string, edit: Edit<T>): Promise<T> {
-  const confirmation = new Confirmation(link, workstream, edit);
+  const confirmation = new Confirmation(link, await link.writer(), workstream, edit);
   const retries = new Retries();
   for (;;) {
     const round = await link.inTurn(() => confirmation.tryOnce());
@@ -32,6 +32,7 @@ class Confirmation<T> {
 
   constructor(
     private readonly link: Link,
+    private readonly writer: Writer,
     private readonly workstream: string,
     private readonly edit: Edit<T>,
   ) {}
@@ -63,7 +64,7 @@ class Confirmation<T> {
     if (answer.outcome === "unknown") this.unanswered.push(prepared);
     if (answer.outcome !== "taken") return { answer, ms: performance.now() - started };
     // Another process may have written here meanwhile.
-    if (!(await advance(link.writer, base.tip, version))) await link.absorb(workstream);
+    if (!(await advance(this.writer, base.tip, version))) await link.absorb(workstream);
     return prepared;
   }
 
@@ -74,7 +75,7 @@ class Confirmation<T> {
 
   private async build() {
     const { version: base, lease } = await this.link.absorb(this.workstream);
-    return { base, lease, ...(await prepare(this.link.writer, base, this.edit)) };
+    return { base, lease, ...(await prepare(this.writer, base, this.edit)) };
   }
 
   /** Gives the unanswered push that the remote turns out to have, if any. */

@@ -69,7 +69,7 @@ async function settle(link: Link, answers: Answer[], retries: Retries): Promise<
 /** After the push that records a landing, so the remote never lacks work that its plan awaits. */
 async function retireWork(link: Link): Promise<void> {
   if (link.seenWork.size === 0) return;
-  const removals = await link.work.retire(await link.writer.store.readAll(), link.seenWork);
+  const removals = await link.work.retire(await link.store.readAll(), link.seenWork);
   // A host that forbids deleting refs, or has just gone, only keeps some that nobody needs.
   if (removals.length > 0) await link.transport.push(removals).catch(() => {});
 }

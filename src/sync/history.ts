@@ -24,12 +24,14 @@ export function compareHistories(
 ): Promise<Divergence<OpNode>> {
   const nodes = new Map<string, OpNode>();
   let hasReadAhead = false;
+  let goodFormat: string | undefined;
 
   async function read(commit: string): Promise<OpNode> {
-    const [{ parents }, root] = await Promise.all([
-      records.objects.commit(commit),
-      records.root(commit),
-    ]);
+    const { tree, parents } = await records.objects.commit(commit);
+    const root = await records.objects.tree(tree);
+    const format = root.get(FILES.format)?.oid;
+    if (!format || format !== goodFormat) await records.root(commit);
+    goodFormat = format;
     const { changes, ...header } = await records.read("op", root.get(FILES.op));
     const op = async () => (changes ? { ...header, changes } : records.op(commit));
     const node = { commit, parents, count: header.count, op };

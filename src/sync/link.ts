@@ -1,3 +1,4 @@
+import type { Settings } from "../config/settings.ts";
 import { readRef } from "../git/refs.ts";
 import { DEFAULT_SILENCE_SECONDS, type RemoteOptions } from "../git/remote.ts";
 import { localPath } from "../git/repository.ts";
@@ -5,6 +6,7 @@ import type { Conflict } from "../model/change.ts";
 import { asMuError, MuError } from "../model/errors.ts";
 import { NAME } from "../model/names.ts";
 import { GATES_REF, WORK_REFS, WORKSTREAM_REFS, workstreamRef } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
 import type { Writer } from "../store/transaction.ts";
 import type { Version } from "../store/version.ts";
 import { readText } from "../system/files.ts";
@@ -15,6 +17,13 @@ import { WorkRefs } from "./work-refs.ts";
 
 export interface WorkstreamConflict extends Conflict {
   workstream: string;
+}
+
+/** What a link needs of the command that opens it. */
+export interface Clone {
+  store: Store;
+  settings(): Promise<Settings>;
+  writer(): Promise<Writer>;
 }
 
 export const GATES = "gate records";
@@ -35,22 +44,25 @@ export class Link {
   private hasFetched = false;
 
   private constructor(
-    readonly writer: Writer,
+    readonly store: Store,
+    /** Asked for only when there is something to merge, since it starts git and loads much. */
+    readonly writer: () => Promise<Writer>,
     readonly transport: Transport,
     private readonly options: RemoteOptions,
   ) {
     this.peer = transport.peer;
-    this.work = new WorkRefs(writer.store, this.peer);
+    this.work = new WorkRefs(store, this.peer);
   }
 
-  static async open(writer: Writer, address: string, extra: RemoteOptions = {}): Promise<Link> {
-    const { store, settings } = writer;
+  static async open(clone: Clone, address: string, extra: RemoteOptions = {}): Promise<Link> {
+    const { store } = clone;
+    const settings = await clone.settings();
     const silenceMs = settings.seconds("mu.timeout", DEFAULT_SILENCE_SECONDS) * 1000;
     const options = { silenceMs, ...extra };
     const peer = new Peer(store.repo, settings, address);
     // Another clone may have chosen branches. Following it keeps one ref in charge of each claim.
     peer.usesBranches ||= (await peer.lastSeenIn(WORKSTREAM_REFS, true)).size > 0;
-    return new Link(writer, new Transport(peer, (await store.database()).refs, options), options);
+    return new Link(store, () => clone.writer(), new Transport(peer, store, options), options);
   }
 
   /**
@@ -85,7 +97,7 @@ export class Link {
   /** A push that has never looked could start a second plan beside a branch-backed one. */
   async lookFirst(): Promise<void> {
     if (this.hasFetched || (await this.peer.lastSeenIn(WORKSTREAM_REFS)).size > 0) return;
-    await this.fetch(ALL_PATTERNS);
+    if (!(await this.peer.lastSeen(GATES_REF))) await this.fetch(ALL_PATTERNS);
   }
 
   async noteWork(): Promise<void> {
@@ -94,7 +106,7 @@ export class Link {
 
   /** The workstreams that either side has, but for those that this clone was told to forget. */
   async allWorkstreams(): Promise<string[]> {
-    const names = new Set((await this.writer.store.tips()).keys());
+    const names = new Set((await this.store.tips()).keys());
     for (const [name, tip] of await this.peer.lastSeenIn(WORKSTREAM_REFS)) {
       if (!NAME.test(name)) {
         this.problems.set(name, asMuError(`${JSON.stringify(name)} is not a workstream's name.`));
@@ -106,11 +118,11 @@ export class Link {
   /** Merges what was last fetched of a workstream. Gives the result, and the remote's tip in it. */
   async absorb(workstream: string): Promise<{ version: Version; lease: string | null }> {
     const lease = await this.peer.lastSeen(workstreamRef(workstream));
-    const version = await this.writer.store.read(workstream);
+    const version = await this.store.read(workstream);
     const isSkipped = !lease || (!version.tip && this.isForgotten(workstream, lease));
     if (isSkipped || version.tip === lease) return { version, lease };
     const { mergeCommit } = await import("./merge.ts");
-    const merged = await mergeCommit(this.writer, workstream, lease);
+    const merged = await mergeCommit(await this.writer(), workstream, lease);
     this.pulled += merged.pulled;
     for (const conflict of merged.conflicts) {
       this.conflicts.set(`${workstream} ${conflict.id}`, { ...conflict, workstream });
@@ -122,7 +134,7 @@ export class Link {
     const read = () => readRef(this.peer.repo, GATES_REF);
     const lease = await this.peer.lastSeen(GATES_REF);
     if (lease && lease !== (await read())) {
-      await (await import("./gates.ts")).mergeGates(this.writer, lease);
+      await (await import("./gates.ts")).mergeGates(await this.writer(), lease);
     }
     return { tip: await read(), lease };
   }
@@ -130,7 +142,7 @@ export class Link {
   async countPushed(): Promise<number> {
     let total = 0;
     for (const { workstream, to, lease } of this.pushes) {
-      const records = await (await this.writer.store.database()).records(workstream);
+      const records = await (await this.store.database()).records(workstream);
       const count = async (tip?: string | null) => (tip ? (await records.header(tip)).count : 0);
       total += (await count(to)) - (await count(lease));
     }

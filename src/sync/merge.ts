@@ -49,9 +49,12 @@ async function mergedVersion(writer: Writer, ours: Version, commit: string) {
 
   const theirs = await database.versionAt(ours, commit);
   const pulled = only.theirs.length;
-  if (!ours.tip || only.ours.length === 0) return { version: theirs, pulled };
+  // A new clone takes the state, and leaves long lists of old changes to be checked when read.
+  if (!ours.tip) return { version: theirs, pulled };
+  const theirOps = await opsOf(only.theirs);
+  if (only.ours.length === 0) return { version: theirs, pulled };
 
-  const [ourOps, theirOps] = await Promise.all([opsOf(only.ours), opsOf(only.theirs)]);
+  const ourOps = await opsOf(only.ours);
   const { version } = await prepare(writer, theirs, {
     intent: "sync.merge",
     anyLife: true,

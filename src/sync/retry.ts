@@ -22,9 +22,12 @@ export class Retries {
     );
   }
 
-  /** In proportion to the lost round, so that it suits a local disk and a far host alike. */
+  /**
+   * In proportion to the lost round, so that it suits a local disk and a far host alike. The first
+   * loss is mostly just old news, and gets no pause.
+   */
   pause(roundMs: number): Promise<void> {
-    const rounds = Math.min(2 ** this.pauses++, 16);
+    const rounds = Math.min(4 ** this.pauses++ - 1, 64);
     return sleep(Math.random() * Math.min(rounds * roundMs, MAX_PAUSE_MS));
   }
 

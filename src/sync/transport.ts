@@ -1,9 +1,9 @@
-import type { RefWriter } from "../git/ref-writer.ts";
 import { complaint, type RemoteOptions, talkToRemote } from "../git/remote.ts";
 import { NO_HOOKS } from "../git/run.ts";
 import { step } from "../model/command.ts";
 import { type MuError, remoteError } from "../model/errors.ts";
 import { WORKSTREAM_REFS } from "../store/format.ts";
+import type { Store } from "../store/store.ts";
 import type { Peer } from "./peer.ts";
 
 export interface Offer {
@@ -46,7 +46,7 @@ const REPAIR = step("if this clone is damaged, fetch the plan afresh", "sync", "
 export class Transport {
   constructor(
     readonly peer: Peer,
-    private readonly refs: RefWriter,
+    private readonly store: Store,
     private readonly options: RemoteOptions,
   ) {}
 
@@ -62,7 +62,7 @@ export class Transport {
       ...stderr.matchAll(/Unable to create '.*?\/(refs\/mu\/local\/.+|reftable.+)\.lock'/g),
     ];
     if (exitCode !== 0 && locked.length > 0) {
-      await this.refs.clearLocks(locked.map(([, ref = ""]) => ref));
+      await (await this.store.database()).refs.clearLocks(locked.map(([, ref = ""]) => ref));
       ({ exitCode, stderr } = await this.talk(args));
     }
     if (exitCode === 0) return;
@@ -73,6 +73,16 @@ export class Transport {
 
   /** Throws if the remote is out of reach, and so has taken nothing. */
   async push(offers: Offer[]): Promise<Answer[]> {
+    const answers = await this.pushTogether(offers);
+    const isRefusedWhole = answers.every(({ outcome }) => outcome === "refused");
+    if (!isRefusedWhole || offers.filter(({ to }) => to).length < 2) return answers;
+    // A hook refuses a push whole, and one ref that it dislikes must not hold up the others.
+    const apart: Answer[] = [];
+    for (const offer of offers) apart.push(...(await this.pushTogether([offer])));
+    return apart;
+  }
+
+  private async pushTogether(offers: Offer[]): Promise<Answer[]> {
     const { peer } = this;
     const leases = offers.flatMap(({ ref, lease }) =>
       lease === undefined ? [] : `--force-with-lease=${peer.remoteRef(ref)}:${lease ?? ""}`,
@@ -97,7 +107,9 @@ export class Transport {
       return { ...offer, outcome: LOST_RACE.test(summary) ? "raced" : "refused", reason };
     });
     const taken = answers.filter(({ outcome }) => outcome === "taken");
-    await this.refs.update(...taken.map(({ ref, to }) => ({ ref: peer.trackingRef(ref), to })));
+    await (await this.store.database()).refs.update(
+      ...taken.map(({ ref, to }) => ({ ref: peer.trackingRef(ref), to })),
+    );
     return answers;
   }
 

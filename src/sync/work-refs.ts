@@ -34,7 +34,8 @@ export class WorkRefs {
   /** Pins the needed heads that the remote has or had, so that they outlive its copy. */
   async adopt(versions: Version[], seen: Set<string>): Promise<void> {
     const unpinned = without(seen, await this.here());
-    const needed = unpinned.length > 0 ? this.needed(versions) : new Set();
+    if (unpinned.length === 0) return;
+    const needed = this.needed(versions);
     const pins = unpinned.filter((head) => needed.has(head));
     await (await this.store.database()).refs.update(
       ...pins.map((to) => ({ ref: workRef(to), to })),

@@ -129,7 +129,8 @@ test("fetched data that breaks the format is refused by name, and the rest syncs
 }) => {
   const good = await tipOf(remote);
   const op = { ...readStored(remote, `${REF}:op`), count: 4 };
-  const [{ after }] = op.changes;
+  const { changes, ...header } = op;
+  const [{ after }] = changes;
   const shard = `tasks/${after.task.id.slice(-2)}`;
   const withTask = (fields) => ({
     op,
@@ -144,7 +145,8 @@ test("fetched data that breaks the format is refused by name, and the rest syncs
     ["on a cycle", withTask({ blockedBy: [after.task.id] })],
     ["format version 2", { op, format: { version: 2 } }],
     ["does not count more", { op: { ...op, count: 1 } }],
-    ["mixes up", { op: { ...op, changes: [{ ...op.changes[0], id: op.id }] } }],
+    ["mixes up", { op: { ...op, changes: [{ ...changes[0], id: op.id }] } }],
+    ["changes file", { op: header, changes: [{ kind: "edge" }] }],
     // A good tip does not excuse what lies under it.
     ["op file", { op: { count: 4 } }, { op: { ...op, count: 5 } }],
   ]) {

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { joined, refsOf, test } from "../support/sharing.ts";
+import { joined, refsOf, refusePushes, test } from "../support/sharing.ts";
 import { writeStored } from "../support/stored.ts";
 
 const GATES = "refs/mu/gates/v1";
@@ -67,6 +67,24 @@ test("a sent-back attempt in a large plan refills a wiped remote from any clone"
 
   expect(await refsOf(remote)).toEqual(refs);
   expect(refs).toHaveLength(2);
+});
+
+test("work that the remote refuses holds up neither the plan nor claims", async ({
+  ann,
+  remote,
+}) => {
+  const mend = refusePushes(remote, "! grep refs/mu/work/ >/dev/null");
+  await (await ann.claim("parser")).commit({ "huge.bin": "1" });
+
+  const closed = await ann.attempt("task close parser");
+  await ann.mu("task claim cache");
+
+  expect(closed.json.published).toBe(false);
+  expect(closed.stderr).toContain("refused refs/mu/work/");
+  expect(await remote.names("task list --status CLOSED")).toEqual(["parser"]);
+  mend();
+  await ann.mu("sync");
+  expect(await workIn(remote)).toHaveLength(1);
 });
 
 test("work that no task here knows is left on the remote", async ({ ann, bob, remote }) => {
