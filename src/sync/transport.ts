@@ -26,7 +26,7 @@ const configured = (...settings: string[]) => settings.flatMap((setting) => ["-c
 /** The user's transport and credentials apply. These keep the rest of their settings out. */
 const FETCH = [
   ...configured("core.fsync=objects", "core.fsyncMethod=batch", "core.logAllRefUpdates=false"),
-  ...["fetch", "--progress", "--refmap=", "--prune", "--no-prune-tags", "--no-tags", "--no-filter"],
+  ...["fetch", "--progress", "--refmap=", "--prune", "--no-tags", "--no-filter"],
   ...["--no-write-fetch-head", "--no-write-commit-graph", "--no-auto-maintenance"],
   "--no-recurse-submodules",
 ];

@@ -2,7 +2,7 @@ import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { useNewGit } from "../support/fixtures.ts";
-import { joined, test, tipOf } from "../support/sharing.ts";
+import { test, tipOf } from "../support/sharing.ts";
 
 /** Merges, claims on top of the other clone's work, and sends its own work back. */
 async function takePart(first, clone) {
@@ -69,7 +69,9 @@ test("a blobless clone has the whole plan once its remote is gone", async ({
   await ann.mu("task note parser Kept");
   await ann.mu("sync");
   await remote.git("config uploadpack.allowFilter true");
-  const clone = await joined(world, `file://${remote.path}`, "clone", "--filter=blob:none");
+  const clone = await world.clone(`file://${remote.path}`, "clone", "--filter=blob:none");
+  await clone.with({ GIT_TRACE: join(world.path, "trace") }).mu("sync origin");
+  expect(world.read("trace").match(/built-in: git fetch /g)).toHaveLength(1);
   renameSync(remote.path, `${remote.path}.away`);
   rmSync(join(clone.path, ".git/mu/index"), { recursive: true });
 

@@ -3,6 +3,7 @@ import { existsSync, utimesSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { taskPath } from "../../src/store/format.ts";
 import { dropAfterPush, refsOf, script, test, tipOf } from "../support/sharing.ts";
 import { readStored, writeStored } from "../support/stored.ts";
 
@@ -131,7 +132,7 @@ test("fetched data that breaks the format is refused by name, and the rest syncs
   const op = { ...readStored(remote, `${REF}:op`), count: 4 };
   const { changes, ...header } = op;
   const [{ after }] = changes;
-  const shard = `tasks/${after.task.id.slice(-2)}`;
+  const shard = `tasks/${taskPath(after.task.id)}`;
   const withTask = (fields) => ({
     op,
     [shard]: readStored(remote, `${good}:${shard}`).map((task) => ({ ...task, ...fields })),
