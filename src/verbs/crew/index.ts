@@ -1,3 +1,15 @@
 import type { VerbGroup } from "../define.ts";
 
-export const crewVerbs = {} satisfies VerbGroup;
+export const crewVerbs = {
+  "agent spawn": () => import("./spawn.ts"),
+  "agent send": () => import("./send.ts"),
+  "agent wait": () => import("./wait.ts"),
+  "agent list": () => import("./list.ts"),
+  "agent read": () => import("./read.ts"),
+  "agent attach": () => import("./attach.ts"),
+  "agent abort": () => import("./abort.ts"),
+  "agent kick": () => import("./kick.ts"),
+  "agent close": () => import("./close.ts"),
+  "agent signal": () => import("./signal.ts"),
+  me: () => import("./me.ts"),
+} satisfies VerbGroup;

@@ -1,0 +1,66 @@
+import { failure, timeoutError } from "../model/errors.ts";
+import { printable } from "../model/text.ts";
+import { isWorking, readActivity } from "./activity.ts";
+import type { Driver, Line } from "./driver.ts";
+import { agentStep, dialogError, diedError } from "./errors.ts";
+import { waitUntil } from "./status.ts";
+import { paste, press } from "./tmux.ts";
+
+const CONFIRM_MS = 30_000;
+/** A steering prompt may be taken only when a long tool call ends. */
+const CONFIRM_STEER_MS = 2000;
+
+/** Control characters are spelled out, since one could end the paste and type the rest as keys. */
+export async function enter({ env, pane, agent }: Line, text: string): Promise<void> {
+  await paste(env, pane, printable(text));
+  if (readActivity(agent.directory).state === "needs_permission") {
+    throw dialogError(agent, "It opened during the paste, so the prompt was not submitted.");
+  }
+  await press(env, pane, "Enter");
+}
+
+export async function typePrompt(line: Line, text: string): Promise<true | null> {
+  const { agent, signal } = line;
+  const before = readActivity(agent.directory);
+  await enter(line, text);
+  if (before.state === "unknown") return null;
+  const isTaken = ({ prompts, runs }: typeof before) =>
+    prompts > before.prompts || (!isWorking(before) && runs > before.runs);
+  const limit = isWorking(before) ? CONFIRM_STEER_MS : CONFIRM_MS;
+  const after = await waitUntil(agent, isTaken, limit, signal);
+  if (isTaken(after)) return true;
+  if (after.dead) throw diedError(agent, "It did not take the prompt.");
+  if (isWorking(before)) return null;
+  throw failure(
+    "not_confirmed",
+    `The prompt was typed, but ${agent.name} did not confirm it. Look before you send it again.`,
+    agentStep("see its screen", "read", agent),
+  );
+}
+
+export const stillBusy = ({ agent }: Line) =>
+  timeoutError(
+    "agent_busy",
+    `${agent.name} did not stop.`,
+    agentStep("signal the commands that it runs", "kick", agent),
+  );
+
+/** For any program that reads a terminal. */
+export const keyboardDriver: Driver = {
+  queues: false,
+  prompt: typePrompt,
+
+  async abort(line) {
+    await press(line.env, line.pane, "Escape");
+    const after = await waitUntil(line.agent, (now) => !isWorking(now), CONFIRM_MS, line.signal);
+    if (isWorking(after)) throw stillBusy(line);
+  },
+
+  async newContext(line) {
+    const before = readActivity(line.agent.directory);
+    await enter(line, "/clear");
+    if (before.state === "unknown") return;
+    // An agent need not report a new context, so this is only a pause that it can cut short.
+    await waitUntil(line.agent, (now) => now.contexts > before.contexts, 2000, line.signal);
+  },
+};

@@ -1,0 +1,32 @@
+import { closeAgent } from "../../flows/crew/stop.ts";
+import { locate } from "../../flows/scope.ts";
+import { someOf } from "../../model/text.ts";
+import { findWorkspace } from "../../workspace/records.ts";
+import { defineVerb } from "../define.ts";
+import { agentName, workstream } from "../fields.ts";
+import { rescueLine } from "../views/workspace.ts";
+
+export default defineVerb({
+  summary: "End an agent, and reopen its tasks",
+  details: "Its workspace stays as it is, until `workspace free`.",
+  examples: ["agent close worker-1"],
+  input: { name: agentName, workstream },
+
+  async run(context, input) {
+    const located = await locate(context, "agent", input);
+    const closed = await closeAgent(context, located);
+    return {
+      ...located,
+      closed: closed !== null,
+      reopened: closed?.reopened.map(({ task }) => task.name) ?? [],
+      rescued: closed?.rescued ?? null,
+      workspace: findWorkspace(context.repo, located.workstream, located.name)?.path ?? null,
+    };
+  },
+
+  text: ({ name, closed, reopened, rescued }) => [
+    closed ? `Closed ${name}.` : `No agent ${name} to close.`,
+    reopened.length > 0 && `Reopened ${someOf(reopened)}.`,
+    rescueLine(rescued),
+  ],
+});
