@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { syncDirectory } from "../system/files.ts";
 import { sleep } from "../system/process.ts";
@@ -17,6 +17,8 @@ export interface RefUpdate {
 
 /** Git holds a ref's lock for milliseconds, so one this old has lost its process. */
 const STALE_LOCK_MS = 3000;
+/** A delete also locks the packed refs, as the user's own git does, and for longer. */
+const STALE_PACKING_MS = 10_000;
 const ATTEMPTS = 5;
 
 /** Moves refs under `refs/mu/` through git, durably, by compare-and-swap. */
@@ -45,14 +47,7 @@ export class RefWriter {
   /** Waits for git's locks on these refs to go, and removes those left by a dead process. */
   async clearLocks(refs: readonly string[]): Promise<void> {
     for (const name of [...refs, "reftable/tables.list"]) {
-      const path = join(this.repo.commonDir, `${name}.lock`);
-      const started = Date.now();
-      while (existsSync(path)) {
-        const modified = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-        const since = modified > Date.now() + STALE_LOCK_MS ? started : modified;
-        if (Date.now() - since > STALE_LOCK_MS) rmSync(path, { force: true });
-        else await sleep(20);
-      }
+      await outwait([join(this.repo.commonDir, `${name}.lock`)], STALE_LOCK_MS);
     }
   }
 
@@ -74,6 +69,13 @@ export class RefWriter {
         if (updates.some(({ from }, i) => from !== undefined && now[i] !== from)) return false;
         if (attempt === ATTEMPTS) throw error;
         await this.clearLocks(refs);
+        if (updates.some(({ to }) => to === null)) {
+          const files = ["packed-refs.new", "packed-refs.lock"];
+          await outwait(
+            files.map((name) => join(this.repo.commonDir, name)),
+            STALE_PACKING_MS,
+          );
+        }
       }
     }
     // Git syncs the ref's file, but not the rename that puts it in place.
@@ -81,6 +83,19 @@ export class RefWriter {
       syncDirectory(join(this.repo.commonDir, folder));
     }
     return true;
+  }
+}
+
+/** Waits for a process's files to go, and removes them once none has changed for `staleMs`. */
+async function outwait(paths: string[], staleMs: number): Promise<void> {
+  const started = Date.now();
+  for (;;) {
+    const times = paths.flatMap((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? []);
+    if (times.length === 0) return;
+    const modified = Math.max(...times);
+    const since = modified > Date.now() + staleMs ? started : modified;
+    if (Date.now() - since <= staleMs) await sleep(20);
+    else for (const path of paths) rmSync(path, { force: true });
   }
 }
 

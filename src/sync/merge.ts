@@ -40,7 +40,8 @@ export function mergeCommit(writer: Writer, workstream: string, commit: string):
   });
 }
 
-async function mergedVersion(writer: Writer, ours: Version, commit: string) {
+/** The merge of a commit into a version. It moves no ref. */
+export async function mergedVersion(writer: Writer, ours: Version, commit: string) {
   if (ours.tip === commit) return { version: ours, pulled: 0 };
   const database = await writer.store.database();
   const records = await database.records(ours.workstream);

@@ -1,6 +1,6 @@
 import { lstatSync, lutimesSync, mkdirSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { conflictError } from "../model/errors.ts";
+import { conflictError, failure } from "../model/errors.ts";
 import { errorCode, ifPresent } from "./files.ts";
 import { livenessOf, markProcess, type ProcessMark, sleep } from "./process.ts";
 
@@ -25,7 +25,7 @@ export async function withLock<T>(
   options: LockOptions = {},
 ): Promise<T> {
   const mark = JSON.stringify(markProcess());
-  await acquire(path, mark, options);
+  await acquire(path, mark, options).catch((error) => Promise.reject(explain(path, error)));
   const beat = () => ifPresent(() => lutimesSync(path, new Date(), new Date()));
   const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
   try {
@@ -66,6 +66,19 @@ function tryTake(path: string, mark: string): boolean {
     else if (errorCode(error) !== "EEXIST") throw error;
     return false;
   }
+}
+
+/** A lock is the first thing that any write makes, so this is where such a disk shows. */
+const DISK_FAULTS: Record<string, string> = {
+  EROFS: "the file system is read-only",
+  EACCES: "permission is denied",
+  ENOSPC: "no space is left on the disk",
+  EDQUOT: "the disk quota is used up",
+};
+
+function explain(path: string, error: unknown): unknown {
+  const cause = DISK_FAULTS[errorCode(error) ?? ""];
+  return cause ? failure("not_writable", `Cannot write in ${dirname(path)}: ${cause}.`) : error;
 }
 
 function isAbandoned(path: string, holder: ProcessMark): boolean {

@@ -1,16 +1,17 @@
 import type { Context } from "../../flows/context.ts";
-import { chooseWorkstream, readWorkstream } from "../../flows/scope.ts";
-import { usageError } from "../../model/errors.ts";
-import { checkText } from "../../model/limits.ts";
-import { NAME } from "../../model/names.ts";
-import { logEntries, newestEntries } from "../../store/log.ts";
-import type { LogEntry, Version } from "../../store/version.ts";
+import { appendLine, type LogPage, latestEvents, readLogged } from "../../flows/log.ts";
+import { step } from "../../model/command.ts";
+import { EXIT, usageError } from "../../model/errors.ts";
+import { splitName } from "../../model/names.ts";
 import { defineVerb, type Frame, type Input } from "../define.ts";
 import { atMost, limit, workstream } from "../fields.ts";
-import { cutNotice, list } from "../views/layout.ts";
+import { cutNotice, list, nextLine } from "../views/layout.ts";
 import { logRows, logView } from "../views/log.ts";
 
 const DEFAULT_COUNT = 50;
+const DEFAULT_TIMEOUT = 600;
+const FILTERS = ["kind", "intent", "group", "actor", "task"] as const;
+const READING = ["tail", "wait", "timeout", "limit", "since", ...FILTERS.slice(1)] as const;
 
 const input = {
   text: {
@@ -22,12 +23,17 @@ const input = {
   limit: {
     ...limit(0),
     default: undefined,
-    help: `how many; ${DEFAULT_COUNT} unless given, or all with --since; 0 is all`,
+    help: `how many: the newest ${DEFAULT_COUNT}, or with --since the oldest; 0 is all`,
   },
   since: {
     type: "string",
     placeholder: "cursor",
-    help: "only what came after an earlier list's cursor",
+    help: "only what an earlier list had not reached; 0 is the start",
+  },
+  wait: { type: "flag", help: "block until there is an entry" },
+  timeout: {
+    type: "duration",
+    help: `for --wait: ${DEFAULT_TIMEOUT} s unless given; 0 is for ever`,
   },
   tail: { type: "flag", help: "keep printing entries as they come" },
   kind: { type: "string", help: "the kind of the line to append, or of the lines to show" },
@@ -36,97 +42,99 @@ const input = {
     help: "only this intent, such as task.close, or this family, such as task",
   },
   group: { type: "string", placeholder: "id", help: "only the ops of one command" },
+  actor: { type: "string", placeholder: "name", help: "only what one agent or person did" },
+  task: {
+    type: "string",
+    placeholder: "name",
+    names: "task",
+    help: "the history of one task, even a deleted one",
+  },
   workstream,
 } as const;
 type LogInput = Input<typeof input>;
 
-async function append(context: Context, text: string, { kind = "message", ...rest }: LogInput) {
-  const reading = (["tail", "limit", "since", "intent", "group"] as const).find(
-    (key) => (rest[key] ?? false) !== false,
-  );
+function requestFor(options: LogInput) {
+  const { tail, wait, timeout, limit } = options;
+  if (timeout !== undefined && !wait) throw usageError("usage", "--timeout goes with --wait.");
+  if (tail && wait) throw usageError("usage", "--tail never ends, so it takes no --wait.");
+  const task = options.task === undefined ? undefined : splitName("task", options.task);
+  const workstream = task?.workstream ?? options.workstream;
+  return { ...options, workstream, task: task?.name, limit: limit === 0 ? atMost(0) : limit };
+}
+
+async function append(context: Context, text: string, options: LogInput) {
+  const reading = READING.find((key) => (options[key] ?? false) !== false);
   if (reading) {
     throw usageError(
       "usage",
       `--${reading} reads the log, but ${JSON.stringify(text.slice(0, 40))} would be appended to it. For a count, use -n.`,
     );
   }
-  if (!NAME.test(kind))
-    throw usageError(
-      "bad_name",
-      `${JSON.stringify(kind)} is not a valid kind. Use a lower-case word.`,
-    );
-  const workstream = await chooseWorkstream(context, rest.workstream);
-  await context.write(workstream, {
-    intent: "log.append",
-    apply(plan) {
-      plan.line = { text: checkText("note", text), kind };
-      plan.summary = `${kind}: ${text}`;
-    },
-  });
+  const { kind = "message" } = options;
+  const workstream = await appendLine(context, options.workstream, { text, kind });
   return { appended: true, workstream, kind };
 }
 
 async function read(
-  { store }: Context,
-  version: Version,
-  { since, kind, intent, group, limit }: LogInput,
-) {
-  const count = atMost(limit ?? (since === undefined ? DEFAULT_COUNT : 0));
-  const result = (entries: LogEntry[], total: number) => ({
-    ...list(
-      entries.toReversed().map((entry) => logView(version.workstream, entry)),
-      total,
-    ),
-    cursor: version.tip,
-  });
-  if ((since ?? kind ?? intent ?? group) === undefined) {
-    return result(await newestEntries(store, version, count), version.count);
-  }
-  if (
-    since !== undefined &&
-    !(/^[0-9a-f]{40,64}$/.test(since) && (await (await store.database()).objects.find(since)))
-  ) {
-    throw usageError(
-      "bad_cursor",
-      `${JSON.stringify(since)} is not a cursor from this clone's log.`,
-    );
-  }
-  const entries: LogEntry[] = [];
-  let total = 0;
-  for await (const entry of logEntries(store, version, { after: since })) {
-    const matches =
-      (!kind || (entry.kind ?? "event") === kind) &&
-      (!intent || `${entry.intent}.`.startsWith(`${intent}.`)) &&
-      (!group || entry.group.startsWith(group));
-    if (matches && ++total <= count) entries.push(entry);
-  }
-  return result(entries, total);
+  context: Context,
+  options: LogInput,
+): Promise<LogPage & { timedOut?: boolean }> {
+  const request = requestFor(options);
+  const { since, wait, timeout = DEFAULT_TIMEOUT, limit = DEFAULT_COUNT } = request;
+  const queue = () => import("../../flows/log-queue.ts");
+  if (wait) return (await queue()).awaitEvents(context, request, timeout * 1000);
+  const version = await readLogged(context, request.workstream);
+  if (since === undefined) return latestEvents(context, version, request, limit);
+  return (await queue()).eventsSince(context, version, since, request);
 }
 
 async function* tail(context: Context, options: LogInput): AsyncGenerator<Frame> {
-  const { versionsOf } = await import("../../flows/wait.ts");
-  let next = { ...options, limit: options.limit ?? (options.since ? 0 : 10) };
-  for await (const version of versionsOf(context, options.workstream)) {
-    const { items, cursor } = await read(context, version, next);
-    for (const item of items) yield { json: item, text: logRows([item]) };
-    next = { ...next, since: cursor ?? undefined, limit: 0 };
+  const { followEvents } = await import("../../flows/log-queue.ts");
+  for await (const { workstream, entries, cursor } of followEvents(context, requestFor(options))) {
+    for (const entry of entries) {
+      const item = logView(workstream, entry);
+      yield { json: { ...item, cursor: entry.cursor ?? cursor }, text: logRows([item]) };
+    }
   }
+}
+
+function goOn({ cursor, workstream }: { cursor: string; workstream: string }, options: LogInput) {
+  const flags = [...FILTERS, "limit" as const].flatMap((key) =>
+    options[key] === undefined ? [] : `--${key}=${options[key]}`,
+  );
+  return step("read on", "log", "--since", cursor, "--wait", ...flags, "-w", workstream);
 }
 
 export default defineVerb({
   summary: "Read a workstream's log, oldest first, or append a line to it",
-  examples: ["log -n 20", "log --intent task.close --tail", `log "Wave 2 is out" --kind driver`],
+  details:
+    "Each list has a cursor. Given to --since, it yields every later entry once, whichever clone wrote it.",
+  examples: [
+    "log -n 20",
+    "log --task parser",
+    "log --since 0 --intent task.close --wait",
+    `log "Wave 2 is out" --kind driver`,
+  ],
   input,
 
-  run: async (context, options) =>
-    options.text === undefined
-      ? read(context, await readWorkstream(context, options.workstream), options)
-      : append(context, options.text, options),
-
-  text(result) {
-    if ("appended" in result) return `Logged in ${result.workstream}.`;
-    return result.total === 0 ? "No entries." : [logRows(result.items), cutNotice(result)];
+  async run(context, options) {
+    if (options.text !== undefined) return append(context, options.text, options);
+    const { entries, total, ...page } = await read(context, options);
+    const items = entries.map((entry) => logView(page.workstream, entry));
+    return { ...list(items, total), ...page };
   },
+
+  text(result, options) {
+    if ("appended" in result) return `Logged in ${result.workstream}.`;
+    return [
+      result.total === 0 && (result.timedOut ? "Timed out with no entry." : "No entries."),
+      logRows(result.items),
+      cutNotice(result),
+      (options.wait || options.since !== undefined) && nextLine(goOn(result, options)),
+    ];
+  },
+
+  exitCode: (result) => ("timedOut" in result && result.timedOut ? EXIT.timeout : EXIT.ok),
 
   follow: (context, options) =>
     options.tail && options.text === undefined ? tail(context, options) : undefined,

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { localPath } from "../../git/repository.ts";
 import { step } from "../../model/command.ts";
 import { checkName } from "../../model/names.ts";
 import { defineVerb } from "../define.ts";
@@ -9,15 +11,19 @@ export default defineVerb({
   examples: ["workstream init auth"],
   input: { name: { type: "string", positional: true, required: true, help: "its name" } },
 
-  run: (context, { name }) =>
-    context.write(checkName("workstream", name), {
+  async run(context, { name }) {
+    if (existsSync(localPath(context.repo, "forgotten", checkName("workstream", name)))) {
+      await (await import("../../flows/forget.ts")).recallIfShared(context, name);
+    }
+    return context.write(name, {
       intent: "workstream.init",
       anyLife: true,
       apply(plan) {
         plan.summary = `init workstream ${name}`;
         return { workstream: name, created: plan.begin() };
       },
-    }),
+    });
+  },
 
   text: ({ workstream, created }) =>
     created
