@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { gitUser } from "../config/settings.ts";
+import { setAsideDamagedObjects } from "../git/damage.ts";
 import { messageOf } from "../model/errors.ts";
 import { requireLive } from "../model/lookup.ts";
 import type { Op } from "../model/op.ts";
@@ -20,6 +21,7 @@ export async function rebuild(context: Context, only: string | undefined) {
   const { repo, store, feedback } = context;
   const tips = await store.tips();
   if (only && !tips.has(only)) requireLive(emptyVersion(only));
+  setAsideDamagedObjects(repo);
   let backup: string | null = null;
   try {
     backup = backUpBefore(repo, "rebuild", await refsUnder(repo, PLAN_REFS));

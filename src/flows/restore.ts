@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { requireWhole, unbundle } from "../git/bundle.ts";
+import { setAsideDamagedObjects } from "../git/damage.ts";
 import { localPath } from "../git/repository.ts";
 import { isAncestor } from "../git/revisions.ts";
 import { notFound, usageError } from "../model/errors.ts";
@@ -20,6 +21,7 @@ export async function restore(context: Context, file: string) {
   const writer = await context.writer();
 
   return withUpkeepLock(context, async () => {
+    setAsideDamagedObjects(repo);
     const refs = await unbundle(repo, path);
     const tips = [...refs].flatMap(([ref, commit]) => {
       const name = ref.slice(WORKSTREAM_REFS.length);

@@ -1,5 +1,6 @@
-import { rmSync, statSync } from "node:fs";
+import { rmSync, statfsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { failure, messageOf } from "../model/errors.ts";
 import { syncDirectory } from "../system/files.ts";
 import { sleep } from "../system/process.ts";
 import { type AnswerParser, Conversation } from "./conversation.ts";
@@ -67,7 +68,7 @@ export class RefWriter {
         // Git may have been killed after it moved the refs.
         if (updates.every(({ to }, i) => now[i] === to)) break;
         if (updates.some(({ from }, i) => from !== undefined && now[i] !== from)) return false;
-        if (attempt === ATTEMPTS) throw error;
+        if (attempt === ATTEMPTS) throw withCause(this.repo, error);
         await this.clearLocks(refs);
         if (updates.some(({ to }) => to === null)) {
           const files = ["packed-refs.new", "packed-refs.lock"];
@@ -97,6 +98,12 @@ async function outwait(paths: string[], staleMs: number): Promise<void> {
     if (Date.now() - since <= staleMs) await sleep(20);
     else for (const path of paths) rmSync(path, { force: true });
   }
+}
+
+/** Git says only that it could not write the ref. */
+function withCause({ commonDir }: Repository, error: unknown): unknown {
+  if (statfsSync(commonDir).bavail > 0) return error;
+  return failure("not_writable", `No space is left on the disk. ${messageOf(error)}`);
 }
 
 function instruction({ ref, to, from }: RefUpdate): string {

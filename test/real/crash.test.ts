@@ -1,0 +1,167 @@
+import { cpSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { expect } from "vitest";
+import { readText } from "../../src/system/files.ts";
+import { range, test } from "../support/fixtures.ts";
+import { expectSound } from "../support/recovery.ts";
+
+/** The long form: MU_TEST_KILLS=1000 npm run test:real -- -t "killed at random" */
+const KILLS = Number(process.env.MU_TEST_KILLS ?? 90);
+const LANES = 3;
+
+const groupOf = (intent) => async (repo) => [
+  (await repo.mu("log -w app --intent", intent)).items.at(-1).group,
+];
+const writeIn = (agent, action) => async (repo) => {
+  await action(repo.at((await repo.mu("workspace path", agent)).path));
+  return [];
+};
+
+/**
+ * A workstream's whole life, through each verb that writes. `prepare` gives more arguments. A step
+ * marked `once` would write again, or be refused, if repeated after it took effect.
+ */
+const STEPS = [
+  { run: "workstream init app" },
+  { run: "task add a -t First --note why", once: true },
+  { run: "task add b -t Second --triage", once: true },
+  { run: "task import ../tasks.json" },
+  { run: "task note a found", once: true },
+  { run: "task update a -i 90" },
+  { run: "task accept b" },
+  { run: "task block b --by a" },
+  { run: "task park b --why later" },
+  { run: "task unpark b" },
+  { run: "log wave", once: true },
+  { run: "task claim a --for ann" },
+  { run: "task release a" },
+  { run: "sync origin" },
+  { run: "workspace create ann" },
+  { run: "task claim a --for ann" },
+  { run: "task close a", prepare: writeIn("ann", (place) => place.commit({ "a.js": "a\n" })) },
+  { run: "gate run" },
+  { run: "land" },
+  { run: "task unblock b --by a" },
+  { run: "task close b" },
+  { run: "task open b" },
+  { run: "task delete b --yes", once: true },
+  { run: "undo --yes", prepare: groupOf("task.delete") },
+  { run: "db backup ../saved.bundle --force" },
+  { run: "db compact --yes" },
+  { run: "rebuild" },
+  {
+    run: "workstream teardown app --yes",
+    prepare: writeIn("ann", (place) => place.write({ draft: "" })),
+  },
+  { run: "db forget app --yes" },
+  { run: "db restore ../saved.bundle" },
+];
+
+/** What users see of the plan, less the times and commit ids that differ from run to run. */
+async function observe(repo) {
+  const look = `git-mu task export -w app; git for-each-ref --format='%(refname)' refs/mu/ws
+    git log --format=%s refs/mu/ws/app -- | grep ^message`;
+  const { stdout } = await repo.start("sh", ["-c", look]);
+  return stdout.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z|\b[0-9a-f]{10,}\b/g, "");
+}
+
+function kill(pid) {
+  try {
+    process.kill(pid, "SIGKILL");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const childrenOf = (pid) => readText(`/proc/${pid}/task/${pid}/children`)?.match(/\d+/g) ?? [];
+
+/** Each says whether it hit anything. */
+const BLOWS = {
+  "all of it": (pid) => kill(-pid),
+  "all of it, again": (pid) => kill(-pid),
+  "only Node": (pid) => kill(pid),
+  "only its gits": (pid) => childrenOf(pid).map(Number).filter(kill).length > 0,
+};
+
+async function template(world) {
+  const place = world.at("template");
+  place.write({ "tasks.json": JSON.stringify(range(80).map((i) => ({ name: `t${i}` }))) });
+  const repo = await world.init("template/repo");
+  await repo.commit({ ".muconfig": '[mu "gate.test"]\n\tcommand = true\n' });
+  await world.addRemote(repo, "template/remote.git");
+  let copies = 0;
+  return async () => {
+    const copy = world.at(`copy-${++copies}`);
+    cpSync(place.path, copy.path, { recursive: true });
+    await copy.at("repo").git("remote set-url origin", join(copy.path, "remote.git"));
+    return copy.at("repo");
+  };
+}
+
+const wordsOf = async (repo, { run, prepare }) => [
+  ...run.split(" "),
+  ...((await prepare?.(repo)) ?? []),
+];
+
+/** Runs a command to its end, and notes how long that takes on the machine as it is now. */
+async function finish(repo, step, words, story) {
+  const started = performance.now();
+  const { exitCode, stderr } = await repo.start("git-mu", words);
+  expect(exitCode, `${story}, then: ${stderr}`).toBe(0);
+  step.ms = Math.min(performance.now() - started, 2 * (step.ms ?? Number.POSITIVE_INFINITY));
+}
+
+test("every writing verb, killed at random points, loses nothing and carries on", {
+  timeout: 0,
+}, async ({ world }) => {
+  const freshCopy = await template(world);
+  const unharmed = await freshCopy();
+  const states = [await observe(unharmed)];
+  for (const step of STEPS) {
+    await finish(unharmed, step, await wordsOf(unharmed, step), step.run);
+    states.push(await observe(unharmed));
+  }
+
+  const tally = { kills: 0, before: 0, after: 0 };
+  async function strike(repo, step, i) {
+    const words = await wordsOf(repo, step);
+    const [name, blow] = Object.entries(BLOWS)[Math.floor(Math.random() * 4)];
+    // The first part of a run is Node starting.
+    const ms = step.ms * (0.3 + 0.7 * Math.random());
+    const victim = repo.start("git-mu", words, { detached: true });
+    const isOver = await Promise.race([victim, delay(ms, false)]);
+    const wasHit = !isOver && blow(victim.child.pid);
+    const { exitCode } = await victim;
+    const story = `${step.run}: killed ${name} at ${ms.toFixed(0)} ms, exit ${exitCode}`;
+
+    const [state] = await Promise.all([observe(repo), expectSound(repo, story)]);
+    const allowed = exitCode === 0 ? [states[i + 1]] : [states[i], states[i + 1]];
+    expect(allowed, story).toContain(state);
+    const tookEffect = state === states[i + 1];
+    if (!step.once || !tookEffect) await finish(repo, step, words, story);
+    if (!wasHit) return;
+    tally.kills++;
+    if (states[i] !== states[i + 1]) tally[tookEffect ? "after" : "before"]++;
+  }
+
+  await Promise.all(
+    range(LANES).map(async () => {
+      while (tally.kills < KILLS) {
+        const repo = await freshCopy();
+        for (const [i, step] of STEPS.entries()) await strike(repo, step, i);
+        expect(await observe(repo)).toBe(states.at(-1));
+        const [rescue] = (await repo.mu("rescue list")).items;
+        expect(await repo.files(rescue.ref)).toContain("draft");
+        expect(await repo.at("../remote.git").git("log --format=%s main")).toMatch(
+          /^Change a.js\nChange .muconfig\n/,
+        );
+        rmSync(join(repo.path, ".."), { recursive: true });
+      }
+    }),
+  );
+  console.log(
+    `${tally.kills} kills: ${tally.before} before a change took effect, ${tally.after} after`,
+  );
+});
