@@ -1,11 +1,16 @@
-import { userInfo } from "node:os";
-import { type GitPlace, gitLines } from "../git/run.ts";
+import type { GitPlace } from "../git/run.ts";
 import { parseDuration } from "../model/duration.ts";
 import { usageError } from "../model/errors.ts";
 
+export type Entry = readonly [key: string, value: string];
+
 /** Git config entries. Keys are as git lists them: lower case, but for a subsection. */
 export class Settings {
-  constructor(readonly entries: readonly (readonly [key: string, value: string])[]) {}
+  constructor(private readonly listed: readonly Entry[]) {}
+
+  get entries(): readonly Entry[] {
+    return this.listed;
+  }
 
   /** From the records of `git config --list -z`. A key with no value means true. */
   static parse(records: readonly string[]): Settings {
@@ -19,12 +24,10 @@ export class Settings {
     );
   }
 
-  static async load(place: GitPlace): Promise<Settings> {
-    return Settings.parse(await gitLines(place, ["config", "--list", "-z"]));
-  }
-
   all(key: string): string[] {
-    return this.entries.filter(([name]) => name === key).map(([, value]) => value);
+    return this.entriesFor(key)
+      .filter(([name]) => name === key)
+      .map(([, value]) => value);
   }
 
   /** The last value, as in git. An empty one is no value. */
@@ -44,12 +47,20 @@ export class Settings {
     const value = this.get(key);
     return value === undefined ? fallback : parseDuration(value, key);
   }
+
+  protected entriesFor(_key: string): readonly Entry[] {
+    return this.entries;
+  }
 }
 
 /** Git's user. A clone with no identity can still plan and land. */
 export function gitUser(settings: Settings, { env }: GitPlace): { name: string; email: string } {
   return {
-    name: env.GIT_AUTHOR_NAME || settings.get("user.name") || env.USER || userInfo().username,
+    name:
+      env.GIT_AUTHOR_NAME ||
+      settings.get("user.name") ||
+      env.USER ||
+      process.getBuiltinModule("node:os").userInfo().username,
     email: env.GIT_AUTHOR_EMAIL || settings.get("user.email") || env.EMAIL || "git-mu@localhost",
   };
 }

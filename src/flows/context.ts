@@ -1,4 +1,4 @@
-import { gitUser, Settings } from "../config/settings.ts";
+import { gitUser, type Settings } from "../config/settings.ts";
 import { findRepository, type Repository } from "../git/repository.ts";
 import { asMuError, MuError } from "../model/errors.ts";
 import { Store } from "../store/store.ts";
@@ -58,7 +58,9 @@ export class Context {
   }
 
   settings(): Promise<Settings> {
-    this.loadedSettings ??= Settings.load(this.repo);
+    this.loadedSettings ??= import("../config/load-settings.ts").then(({ loadSettings }) =>
+      loadSettings(this.repo),
+    );
     return this.loadedSettings;
   }
 
@@ -77,15 +79,14 @@ export class Context {
   }
 
   async writer(): Promise<Writer> {
-    // Both git processes start while the code for writing loads.
-    const settings = this.settings();
+    // Git starts while the objects are being made.
     (await this.store.database()).refs.warmUp();
     const { randomId } = await import("../system/ids.ts");
     this.group ??= randomId();
     return {
       store: this.store,
       group: this.group,
-      settings: await settings,
+      settings: await this.settings(),
       actor: await this.actor(),
     };
   }

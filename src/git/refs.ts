@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, listDirectory, readJson, readText, writeAtomically } from "../system/files.ts";
+import { ifPresent, listDirectory, readCache, readText, writeCache } from "../system/files.ts";
 import { localPath, type Repository } from "./repository.ts";
 import { gitLines } from "./run.ts";
 
@@ -53,18 +53,10 @@ function packedRefs(repo: Repository, folder: string): Map<string, string> {
 async function reftableRefs(repo: Repository, folder: string): Promise<Map<string, string>> {
   const tables = readText(join(repo.commonDir, "reftable", "tables.list"));
   const path = localPath(repo, "index", `${encodeURIComponent(folder)}.refs`);
-  try {
-    const cached = readJson<{ tables: string; refs: [string, string][] }>(path);
-    if (cached && cached.tables === tables) return new Map(cached.refs);
-  } catch {
-    // A torn cache is no cache.
-  }
+  const cached = readCache<{ tables: string; refs: [string, string][] }>(path);
+  if (cached && cached.tables === tables) return new Map(cached.refs);
   const refs = await askGit(repo, folder);
-  try {
-    writeAtomically(path, JSON.stringify({ tables, refs: [...refs] }), { durable: false });
-  } catch {
-    // A read-only repository can still be read.
-  }
+  writeCache(path, { tables, refs: [...refs] });
   return refs;
 }
 
