@@ -1,6 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { localPath } from "../git/repository.ts";
 import { messageOf } from "../model/errors.ts";
 import { workstreamRef } from "../store/format.ts";
+import { readText, writeAtomically } from "../system/files.ts";
 import type { Context } from "./context.ts";
 import { isOffline, openLink, sharedRemote, warnOfConflicts } from "./publish.ts";
 
@@ -51,17 +53,26 @@ export class Follower {
   private async poll(remote: string, intervalMs: number): Promise<void> {
     const { signal } = this.ended;
     await this.firstFetch;
-    while (await delay(intervalMs, true, { signal }).catch(() => false)) await this.fetch(remote);
+    while (await delay(intervalMs, true, { signal }).catch(() => false)) {
+      await this.fetch(remote, intervalMs * 0.9);
+    }
   }
 
-  private async fetch(remote: string): Promise<void> {
+  /** Waits in one clone share their polls, or many would crowd its claims off the network. */
+  private async fetch(remote: string, freshMs = 0): Promise<void> {
     const { context, ended } = this;
     try {
       const link = await openLink(context, remote, { signal: ended.signal, unattended: true });
       await link.inTurn(async () => {
         // Two patterns that overlap, as app* and app2* do, would name one ref twice.
         const [only, ...others] = this.workstreams ?? [];
-        await link.fetch([`${workstreamRef(only && others.length === 0 ? only : "")}*`]);
+        const prefix = only && others.length === 0 ? only : "";
+        const stamp = localPath(context.repo, "polls", `ws-${prefix}`);
+        const isFresh = Math.abs(Date.now() - Number(readText(stamp))) < freshMs;
+        if (!isFresh) {
+          await link.fetch([`${workstreamRef(prefix)}*`]);
+          writeAtomically(stamp, `${Date.now()}`, { durable: false });
+        }
         for (const name of this.workstreams ?? (await link.allWorkstreams())) {
           await link.apart(name, () => link.absorb(name));
         }

@@ -9,7 +9,7 @@ import { WORKSTREAM_REFS } from "../store/format.ts";
 import { pushAll } from "../sync/exchange.ts";
 import { ALL_PATTERNS, type Link, type WorkstreamConflict } from "../sync/link.ts";
 import type { Context } from "./context.ts";
-import { openLink } from "./publish.ts";
+import { openLink, warnOfConflicts } from "./publish.ts";
 
 export interface SyncRequest {
   /** A git remote's name, a URL or a path. It becomes `mu.remote`. */
@@ -43,7 +43,10 @@ export async function syncAll(context: Context, request: SyncRequest = {}): Prom
     if (request.branches) await useBranches(link);
     await remember(context, settings, link);
   });
-  await pushAll(link, undefined);
+  await pushAll(link, undefined).catch((error) => {
+    warnOfConflicts(context, link);
+    throw error;
+  });
 
   const { peer, pulled } = link;
   const pushed = await link.countPushed();

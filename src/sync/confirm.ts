@@ -1,6 +1,6 @@
 import { isAncestor } from "../git/revisions.ts";
 import { step } from "../model/command.ts";
-import { MuError, messageOf, remoteError } from "../model/errors.ts";
+import { EXIT, MuError, remoteError } from "../model/errors.ts";
 import { workstreamRef } from "../store/format.ts";
 import { advance, type Edit, type Prepared, prepare, type Writer } from "../store/transaction.ts";
 import type { Link } from "./link.ts";
@@ -14,15 +14,20 @@ import type { Answer } from "./transport.ts";
 export async function writeConfirmed<T>(link: Link, workstream: string, edit: Edit<T>): Promise<T> {
   const confirmation = new Confirmation(link, await link.writer(), workstream, edit);
   const retries = new Retries();
-  for (;;) {
-    const round = await link.inTurn(() => confirmation.tryOnce());
-    if ("result" in round) return round.result;
-    if (!round.answer) continue;
-    if (!retries.allows(round.answer)) throw await confirmation.failure(round.answer);
-    await retries.pause(round.ms);
+  try {
+    for (;;) {
+      const round = await link.inTurn(() => confirmation.tryOnce());
+      if ("result" in round) return round.result;
+      if (!round.answer) continue;
+      if (!retries.allows(round.answer)) throw await link.transport.refusal(round.answer);
+      await retries.pause(round.ms);
+    }
+  } catch (error) {
+    throw confirmation.explain(error);
   }
 }
 
+/** With no answer, nothing was pushed: the round only found that it must fetch first. */
 type Round<T> = { result: T } | { answer: Answer | null; ms: number };
 
 class Confirmation<T> {
@@ -68,9 +73,15 @@ class Confirmation<T> {
     return prepared;
   }
 
-  failure(answer: Answer): Promise<MuError> | MuError {
-    const isInDoubt = answer.outcome === "unknown";
-    return isInDoubt ? this.doubt(answer.reason) : this.link.transport.refusal(answer);
+  /** Once a push has gone unanswered, no fault of the remote proves that it lacks the claim. */
+  explain(error: unknown): unknown {
+    const isRemote = error instanceof MuError && error.exitCode === EXIT.remote;
+    if (!isRemote || this.unanswered.length === 0) return error;
+    return remoteError(
+      "unconfirmed",
+      `The connection broke, and ${this.link.peer.label} may or may not have the claim. ${error.message}`,
+      step("find out, once it is back", "sync"),
+    );
   }
 
   private async build() {
@@ -81,9 +92,7 @@ class Confirmation<T> {
   /** Gives the unanswered push that the remote turns out to have, if any. */
   private async fetch(): Promise<Prepared<T> | undefined> {
     const { link, workstream } = this;
-    await link.fetch([`${workstreamRef(workstream)}*`]).catch((error) => {
-      throw this.unanswered.length > 0 ? this.doubt(messageOf(error)) : error;
-    });
+    await link.fetch([`${workstreamRef(workstream)}*`]);
     const tip = await link.peer.lastSeen(workstreamRef(workstream));
     for (const prepared of tip ? this.unanswered : []) {
       if (!(await isAncestor(link.peer.repo, prepared.version.tip ?? "", tip ?? ""))) continue;
@@ -91,13 +100,5 @@ class Confirmation<T> {
       return prepared;
     }
     return undefined;
-  }
-
-  private doubt(cause: string): MuError {
-    return remoteError(
-      "unconfirmed",
-      `The connection to ${this.link.peer.label} broke, and it may or may not have the claim. ${cause}`,
-      step("find out, once it is back", "sync"),
-    );
   }
 }

@@ -24,7 +24,7 @@ export async function absorbAll(link: Link, workstreams: string[] | undefined) {
   await link.work.adopt(versions, link.seenWork);
   // Work first, so that whoever sees a close can fetch its commits.
   const work = (await link.work.offers(versions)).filter(({ ref }) => !link.problems.has(ref));
-  return [...work, ...offers];
+  return { versions, offers: [...work, ...offers] };
 }
 
 /**
@@ -37,10 +37,11 @@ export async function pushAll(link: Link, workstreams: string[] | undefined): Pr
     const roundMs = await link.inTurn(async () => {
       const started = performance.now();
       await (isRetry ? link.fetch(ALL_PATTERNS) : link.lookFirst());
-      const offers = await absorbAll(link, workstreams);
+      const { versions, offers } = await absorbAll(link, workstreams);
       const answers = offers.length > 0 ? await link.transport.push(offers) : [];
       if (await settle(link, answers, retries)) return performance.now() - started;
-      if (link.problems.size === 0) await retireWork(link);
+      // Failing at this, as on a host that forbids deleting, only leaves refs that nobody needs.
+      await retireWork(link, versions).catch(() => {});
       return null;
     });
     if (roundMs === null) return;
@@ -67,9 +68,9 @@ async function settle(link: Link, answers: Answer[], retries: Retries): Promise<
 }
 
 /** After the push that records a landing, so the remote never lacks work that its plan awaits. */
-async function retireWork(link: Link): Promise<void> {
+async function retireWork(link: Link, pushed: Version[]): Promise<void> {
   if (link.seenWork.size === 0) return;
-  const removals = await link.work.retire(await link.store.readAll(), link.seenWork);
-  // A host that forbids deleting refs, or has just gone, only keeps some that nobody needs.
-  if (removals.length > 0) await link.transport.push(removals).catch(() => {});
+  const published = pushed.filter(({ workstream }) => !link.problems.has(workstream));
+  const removals = await link.work.retire(published, link.seenWork);
+  if (removals.length > 0) await link.transport.push(removals);
 }

@@ -99,7 +99,7 @@ export class Transport {
     const answers = offers.map((offer): Answer => {
       const [flag, , summary = ""] =
         lines.find(([, spec]) => spec?.endsWith(`:${peer.remoteRef(offer.ref)}`)) ?? [];
-      if (!flag && !wasSent) throw this.unreachable(said);
+      if (!flag && !wasSent) throw this.unreachable(said, "push to");
       const reason = `${said} ${/\(.*\)$/.exec(summary) ?? ""}`.trim();
       if (!flag || summary.includes("remote failure"))
         return { ...offer, outcome: "unknown", reason };
@@ -113,12 +113,13 @@ export class Transport {
     return answers;
   }
 
-  unreachable(cause: string): MuError {
-    return remoteError("remote_unreachable", `Could not reach ${this.peer.label}: ${cause}`);
+  unreachable(cause: string, action = "reach"): MuError {
+    return remoteError("remote_unreachable", `Could not ${action} ${this.peer.label}: ${cause}`);
   }
 
-  async refusal({ ref, reason }: Answer): Promise<MuError> {
+  async refusal({ ref, reason, outcome }: Answer): Promise<MuError> {
     const { peer } = this;
+    if (outcome === "unknown") return this.unreachable(reason, "push to");
     const message = `${peer.label} refused ${peer.remoteRef(ref)}: ${reason}`;
     const hasTakenSome = peer.usesBranches || (await peer.lastSeenIn(WORKSTREAM_REFS)).size > 0;
     if (hasTakenSome) return remoteError("remote_refused", message);

@@ -1,5 +1,5 @@
 import { listRefs } from "../git/refs.ts";
-import { WORK_REFS, workRef } from "../store/format.ts";
+import { WORK_REFS, WORKSTREAM_REFS, workRef } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import type { Version } from "../store/version.ts";
 import { headsInUse, landedHeads } from "./attempts.ts";
@@ -46,16 +46,20 @@ export class WorkRefs {
    * Unpins what has landed, and gives the removals for the remote. A head that no task here knows
    * is left there, since its close may be on the way.
    */
-  async retire(versions: Version[], seen: Set<string>): Promise<Offer[]> {
-    const spare = seen.size > 0 ? without(seen, this.needed(versions)) : [];
+  async retire(published: Version[], seen: Set<string>): Promise<Offer[]> {
+    const versions = await this.store.readAll();
+    const spare = without(seen, this.needed(versions));
     if (spare.length === 0) return [];
     const [here, there] = [await this.here(), await this.there()];
-    const landed = new Set(versions.flatMap(landedHeads));
+    const landed = new Set(published.flatMap(landedHeads));
+    // Until the remote has heard that an attempt was replaced, its plan still names the old one.
+    const tipsThere = await this.peer.lastSeenIn(WORKSTREAM_REFS);
+    const isAllSent = versions.every(({ workstream, tip }) => tipsThere.get(workstream) === tip);
     const removal = (head: string) => ({ ref: workRef(head), to: null });
     const unpinned = spare.filter((head) => here.has(head) && landed.has(head));
     await (await this.store.database()).refs.update(...unpinned.map(removal));
     return spare
-      .filter((head) => there.has(head) && (landed.has(head) || here.has(head)))
+      .filter((head) => there.has(head) && (landed.has(head) || (isAllSent && here.has(head))))
       .map(removal);
   }
 

@@ -87,6 +87,19 @@ test("work that the remote refuses holds up neither the plan nor claims", async 
   expect(await workIn(remote)).toHaveLength(1);
 });
 
+test("work stays on the remote while the plan there still names it", async ({ ann, remote }) => {
+  await ann.finish("parser", { "parser.js": "1" });
+  await ann.mu("task delete parser --yes");
+  await ann.mu("workstream init other");
+  await ann.add("other/docs");
+
+  await ann.mu("task close other/docs");
+  expect(await workIn(remote)).toHaveLength(1);
+
+  await ann.mu("sync");
+  expect(await workIn(remote)).toEqual([]);
+});
+
 test("work that no task here knows is left on the remote", async ({ ann, bob, remote }) => {
   const head = await ann.commit({ "early.js": "1" });
   await ann.git("push --quiet origin", `${head}:refs/mu/work/${head}`);
