@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { manPage, readSections } from "./reference.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
@@ -25,6 +26,13 @@ const { build } = await import("esbuild");
 
 /** Kept out of the main bundle, since every command pays to read each byte of that. */
 const SEPARATE = ["execa", "simple-git", "fast-xml-parser"];
+
+/** Modules that are whole bundles, with their own copy of what they import. Only plain data may cross. */
+const APART = {
+  "mcp.js": "src/mcp/server.ts",
+  "completion.js": "src/cli/completion/candidates.ts",
+  "width.js": "src/cli/width.ts",
+};
 
 function patch(plugin, filter, edit) {
   plugin.onLoad({ filter }, ({ path }) => {
@@ -75,6 +83,19 @@ const separateLibraries = {
   },
 };
 
+const modulesApart = {
+  name: "modules-apart",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir, kind }) => {
+      if (kind !== "dynamic-import") return undefined;
+      const name = Object.keys(APART).find(
+        (key) => join(root, APART[key]) === join(resolveDir, path),
+      );
+      return name && { path: `./${name}`, external: true };
+    });
+  },
+};
+
 const packages = new Set();
 
 function write(name, content) {
@@ -83,7 +104,7 @@ function write(name, content) {
   renameSync(join(dist, `${name}.tmp`), join(dist, name));
 }
 
-/** A bundle is one function expression in ASCII, which the launcher compiles as it stands. */
+/** A `.js` bundle is one function expression in ASCII, which the launcher compiles as it stands. */
 async function bundle(name, options) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
@@ -104,7 +125,8 @@ async function bundle(name, options) {
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
   const hash = createHash("sha256").update(code).digest("hex").slice(0, 16);
-  write(name, `// ${hash}\n(function (module, require, __dirname) {\n${code}})\n`);
+  const wrapped = `// ${hash}\n(function (module, require, __dirname) {\n${code}})\n`;
+  write(name, name.endsWith(".cjs") ? code : wrapped);
   for (const input of Object.keys(Object.values(metafile.outputs)[0].inputs)) {
     const folder = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0];
     if (folder) packages.add(folder);
@@ -123,9 +145,14 @@ function licenses() {
 
 mkdirSync(dist, { recursive: true });
 await Promise.all([
-  bundle("cli.js", { entryPoints: ["src/cli/main.ts"], plugins: [quickStart, separateLibraries] }),
+  ...Object.entries({ "cli.js": "src/cli/main.ts", ...APART }).map(([name, entry]) =>
+    bundle(name, { entryPoints: [entry], plugins: [quickStart, separateLibraries, modulesApart] }),
+  ),
+  // One CommonJS file serves `import` too, so both see the same `MuError`.
+  bundle("library.cjs", { entryPoints: ["src/index.ts"], plugins: [quickStart] }),
   ...SEPARATE.map((name) =>
     bundle(`${name}.js`, { stdin: { contents: `export * from "${name}";`, resolveDir: root } }),
   ),
 ]);
 write("LICENSES.txt", licenses());
+write("git-mu.1", manPage(readSections(), manifest(".").version));

@@ -2,7 +2,10 @@ import { SECTIONS } from "../verbs/catalog.ts";
 import type { Verb, VerbGroup } from "../verbs/define.ts";
 
 /** Commands that start another face. They are not verbs of the catalog, which knows no face. */
-const FACES = {} satisfies VerbGroup;
+const FACES = {
+  mcp: () => import("../mcp/command.ts"),
+  completion: () => import("./completion/command.ts"),
+} satisfies VerbGroup;
 
 /** All that the command line offers, under the heading that help gives it. */
 export const COMMAND_SECTIONS: Record<string, VerbGroup> = { ...SECTIONS, "Other ways in": FACES };

@@ -8,27 +8,46 @@ import { COMMAND_NAMES, COMMAND_SECTIONS, loadCommand } from "./commands.ts";
 
 /** Help for a verb, for a group such as `task`, or for everything. */
 export async function helpFor(name: string, rest: readonly string[]): Promise<Frame> {
-  const words = rest.filter((word) => !word.startsWith("-"));
-  const topic = name === "help" ? words.join(" ") : name;
+  const isValue = (i: number) => ["-w", "--workstream"].includes(rest[i - 1] ?? "");
+  const words = rest.filter((word, i) => !word.startsWith("-") && !isValue(i));
+  const topic = name === "help" ? words.join(" ").replace(/^help$/, "") : name;
   const verb = await loadCommand(topic);
   if (verb) return { json: describe(topic, verb), text: verbHelp(topic, verb) };
 
   const names = COMMAND_NAMES.filter((each) => !topic || each.startsWith(`${topic} `));
-  const stray = name === "" && rest.find((word) => !["-h", "--help", "--json"].includes(word));
-  if (names.length === 0 || stray) {
-    const guess =
-      closest(topic, COMMAND_NAMES) ?? COMMAND_NAMES.find((each) => each.endsWith(` ${topic}`));
-    throw usageError(
-      "unknown_verb",
-      `${JSON.stringify(stray || topic)} is not a git mu verb.${guess ? ` Did you mean "${guess}"?` : ""}`,
-      step("see the verbs", guess ? `help ${guess}` : "help"),
-    );
-  }
-  return overview(names);
+  if (names.length > 0) return overview(names);
+  const guess = guessVerb(topic);
+  throw usageError(
+    "unknown_verb",
+    `${JSON.stringify(topic)} is not a git mu verb.${guess ? ` Did you mean "${guess}"?` : ""}`,
+    step("see the verbs", `help ${guess ?? groupOf(topic)}`.trim()),
+  );
 }
 
-function describe(name: string, { summary, details, examples, input }: Verb) {
-  return { name, summary, details, examples, input };
+const groupOf = (topic: string) =>
+  COMMAND_NAMES.find((name) => name.startsWith(`${topic.split(" ")[0]} `))?.split(" ")[0] ?? "";
+
+/** The second word may be an argument, as in `lnad parser`, or the group may be missing. */
+function guessVerb(topic: string): string | undefined {
+  const [first = "", second] = topic.split(" ");
+  const firstWords = [...new Set(COMMAND_NAMES.map((name) => name.split(" ")[0] ?? "")), "help"];
+  const inGroup = COMMAND_NAMES.filter((name) => name.endsWith(` ${first}`));
+  if (inGroup.length > 0 && !firstWords.includes(first))
+    return inGroup.find((name) => name.startsWith("task ")) ?? inGroup[0];
+  const group = closest(first, firstWords);
+  const verbs = COMMAND_NAMES.flatMap(
+    (name) => (name.startsWith(`${group} `) && name.split(" ")[1]) || [],
+  );
+  const verb = second && closest(second, verbs);
+  if (verb) return `${group} ${verb}`;
+  return group === first ? undefined : group;
+}
+
+function describe(name: string, verb: Verb) {
+  const { summary, details, examples, input } = verb;
+  const section = Object.entries(COMMAND_SECTIONS).find(([, group]) => name in group)?.[0];
+  const fields = fieldRows(verb);
+  return { name, section, usage: usage(name, verb), summary, details, examples, input, fields };
 }
 
 async function overview(names: string[]): Promise<Frame> {
@@ -52,7 +71,7 @@ async function overview(names: string[]): Promise<Frame> {
   };
 }
 
-export function usage(name: string, { input }: Verb): string {
+function usage(name: string, { input }: Verb): string {
   const parts = Object.entries(input).flatMap(([key, field]) => {
     if (field.positional) return argumentSyntax(key, field);
     return field.required ? flagSyntax(key, field).replace(/^-\w, /, "") : [];
@@ -60,7 +79,7 @@ export function usage(name: string, { input }: Verb): string {
   return ["git mu", name, ...parts, "[options]"].join(" ");
 }
 
-export function fieldRows({ input }: Verb): [syntax: string, help: string][] {
+function fieldRows({ input }: Verb): [syntax: string, help: string][] {
   return Object.entries(input).map(([key, field]) => [
     field.positional ? argumentSyntax(key, field) : flagSyntax(key, field),
     fieldHelp(field),

@@ -2,8 +2,11 @@ import { Context, closeSession, openSession } from "../flows/context.ts";
 import { asMuError, notFound } from "../model/errors.ts";
 import { ifPresent } from "../system/files.ts";
 import { parseInput } from "../verbs/input.ts";
-import { parseArguments, splitVerb } from "./arguments.ts";
+import { explain, invoke } from "../verbs/invoke.ts";
+import { parseArguments } from "./arguments.ts";
 import { loadCommand } from "./commands.ts";
+import { fit } from "./fit.ts";
+import { splitVerb } from "./split-verb.ts";
 import { Terminal } from "./terminal.ts";
 
 declare const PACKAGE_VERSION: string;
@@ -14,7 +17,6 @@ export async function main(argv: string[]): Promise<void> {
   try {
     process.exitCode = await run(argv, terminal);
   } catch (thrown) {
-    if (process.env.MU_DEBUG) console.error(thrown);
     const error = asMuError(thrown);
     terminal.showError(error);
     process.exitCode = error.exitCode;
@@ -32,7 +34,14 @@ async function run(argv: string[], terminal: Terminal): Promise<number> {
     terminal.show({ json: { version: PACKAGE_VERSION }, text: `git mu ${PACKAGE_VERSION}` });
     return 0;
   }
-  const { name, rest } = splitVerb(argv);
+  if (argv[0] === "__complete") {
+    const { complete } = await import("./completion/candidates.ts");
+    const text = await complete(argv[1] ?? "", workingDirectory(), process.env);
+    terminal.show({ json: text, text });
+    return 0;
+  }
+  const { name: given, rest } = splitVerb(argv);
+  const name = given || (rest.some((word) => ["-h", "--help"].includes(word)) ? "help" : "state");
   const verb = await loadCommand(name);
   const raw = verb && parseArguments(name, verb, rest);
   if (!verb || !raw) {
@@ -47,12 +56,17 @@ async function run(argv: string[], terminal: Terminal): Promise<number> {
   try {
     const frames = verb.follow?.(context, input);
     if (frames) {
-      for await (const frame of frames) terminal.show(frame);
+      for await (const frame of frames) await terminal.update(frame);
       return 0;
     }
-    const result = await verb.run(context, input);
-    terminal.show({ json: result, text: !terminal.json && verb.text(result, input) });
-    return verb.exitCode?.(result, input) ?? 0;
+    const { result, exitCode } = await invoke(context, verb, input);
+    if (result === undefined) return exitCode;
+    const text = !terminal.json && verb.text(result, input);
+    terminal.show({ json: result, text: text && verb.glance ? await fit(text) : text });
+    return exitCode;
+  } catch (thrown) {
+    if (process.env.MU_DEBUG) console.error(thrown);
+    throw await explain(thrown, context, verb, input);
   } finally {
     await closeSession(session);
   }

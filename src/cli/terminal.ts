@@ -4,7 +4,8 @@ import type { MuError } from "../model/errors.ts";
 import { oneLine, printable, printableJson } from "../model/text.ts";
 import { writeAll } from "../system/stdio.ts";
 import type { Frame, Lines } from "../verbs/define.ts";
-import { flatten, nextLine } from "../verbs/views/layout.ts";
+import { errorLines, flatten } from "../verbs/views/layout.ts";
+import { fit } from "./fit.ts";
 
 const [STDOUT, STDERR] = [1, 2];
 const CLEAR_LINE = "\r\x1b[K";
@@ -14,18 +15,32 @@ const CLEAR_SCREEN = "\x1b[H\x1b[2J";
 export class Terminal implements Feedback {
   readonly hasStdin = true;
   private showsProgress = false;
+  private onScreen: Frame | undefined;
 
   constructor(readonly json: boolean) {}
 
-  show({ json, text, replaces }: Frame): void {
-    const clear = replaces && !this.json && isTerminal(STDOUT) ? CLEAR_SCREEN : "";
-    const output = this.json ? jsonLine(json) : clear + render(STDOUT, text);
-    if (!this.write(STDOUT, output)) process.exit();
+  show({ json, text }: Frame): void {
+    if (!this.write(STDOUT, this.json ? jsonLine(json) : render(STDOUT, text))) process.exit();
+  }
+
+  /** Shows one update of a verb that keeps running. */
+  async update(frame: Frame): Promise<void> {
+    if (this.json || !frame.replaces) return this.show(frame);
+    if (!isTerminal(STDOUT)) return this.show({ ...frame, text: await fit(frame.text) });
+    if (!this.onScreen) process.stdout.on("resize", () => this.draw());
+    this.onScreen = frame;
+    await this.draw();
+  }
+
+  private async draw(): Promise<void> {
+    const { columns, rows } = process.stdout;
+    // The cursor rests on the last row.
+    const lines = await fit(this.onScreen?.text, columns || undefined, rows ? rows - 1 : undefined);
+    if (!this.write(STDOUT, CLEAR_SCREEN + render(STDOUT, lines))) process.exit();
   }
 
   showError(error: MuError): void {
-    const lines = [`error: ${error.message}`, error.nextSteps.map(nextLine)];
-    this.write(STDERR, this.json ? jsonLine(error) : render(STDERR, lines));
+    this.write(STDERR, this.json ? jsonLine(error) : render(STDERR, errorLines(error)));
   }
 
   warn(message: string): void {

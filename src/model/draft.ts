@@ -57,6 +57,12 @@ export class Draft implements State {
     return id === undefined || this.tasks.has(id) ? undefined : id;
   }
 
+  taskNames(): string[] {
+    const replaced = new Set([...this.tasks.keys()].map((id) => this.base.task(id)?.name));
+    const kept = this.base.taskNames().filter((name) => !replaced.has(name));
+    return kept.concat([...this.names.keys()]);
+  }
+
   dependents(id: string): string[] {
     if (!this.blocks) {
       this.blocks = new Map();

@@ -22,6 +22,8 @@ export interface State {
   conflicts(): Conflict[];
   task(id: string): Task | undefined;
   idOf(name: string): string | undefined;
+  /** In no order. */
+  taskNames(): string[];
   /** The ids of the tasks that this one blocks, in no order. */
   dependents(id: string): string[];
   /** Oldest first; with `last`, only that many of the newest. */
@@ -35,6 +37,7 @@ export const EMPTY_STATE: State = {
   conflicts: () => [],
   task: () => undefined,
   idOf: () => undefined,
+  taskNames: () => [],
   dependents: () => [],
   notes: () => [],
   noteCount: () => 0,

@@ -49,7 +49,7 @@ export type Lines = string | false | null | undefined | readonly Lines[];
 export interface Frame {
   json: unknown;
   text: Lines;
-  /** On a terminal, it takes the place of the frame before. */
+  /** On a terminal, it takes the place of the frame before, and is cut to fit. */
   replaces?: boolean;
 }
 
@@ -59,9 +59,11 @@ export interface Verb<All extends Fields = Fields, Result = unknown> {
   /** Whole commands, after `git mu`. */
   examples: readonly string[];
   input: All;
-  /** Gives the JSON result. */
+  /** Gives the JSON result. With none, the command line prints nothing. */
   run(context: Context, input: Input<All>): Promise<Result>;
   text(result: Result, input: Input<All>): Lines;
+  /** Its text is for a glance, so the command line cuts each line to 80 columns. */
+  glance?: boolean;
   /** For a result that is worth printing and is still no success. */
   exitCode?(result: Result, input: Input<All>): number;
   /** If this gives frames, they are shown in place of `run`'s result. */

@@ -11,9 +11,7 @@ export function parseInput<All extends Fields>(
   fields: All,
   raw: Record<string, unknown>,
 ): Input<All> {
-  const stray = Object.keys(raw).find((key) => !Object.hasOwn(fields, key));
-  if (stray)
-    throw usageError("usage", `Unknown input ${stray}. Known: ${Object.keys(fields).join(", ")}.`);
+  refuseStrays(fields, raw);
   const entries = Object.entries(fields).map(([key, field]) => {
     const label = field.positional ? kebab(key).toUpperCase() : `--${kebab(key)}`;
     const value = raw[key] ?? field.default;
@@ -22,6 +20,12 @@ export function parseInput<All extends Fields>(
     return [key, field.type === "flag" ? false : undefined];
   });
   return Object.fromEntries(entries);
+}
+
+export function refuseStrays(fields: Fields, raw: Record<string, unknown>): void {
+  const stray = Object.keys(raw).find((key) => !Object.hasOwn(fields, key));
+  if (stray)
+    throw usageError("usage", `Unknown input ${stray}. Known: ${Object.keys(fields).join(", ")}.`);
 }
 
 function parseValue(field: Field, value: unknown, label: string): unknown {

@@ -71,6 +71,15 @@ export class Snapshot implements State {
     return row === undefined ? undefined : this.knownGraph.idAt(row);
   }
 
+  taskNames(): string[] {
+    // Names are ASCII, so an offset in bytes is one in the text.
+    const text = this.text("names", 0, this.info.sections.names[1]);
+    const starts = this.section("nameStart");
+    const names: string[] = [];
+    for (let i = 1; i < starts.length; i++) names.push(text.slice(starts[i - 1], starts[i]));
+    return names;
+  }
+
   dependents(id: string): string[] {
     const { rowOf, idAt } = this.knownGraph;
     const row = rowOf(id);

@@ -28,6 +28,7 @@ export default defineVerb({
   details:
     "Each list is cut to a few tasks; `counts` has the whole numbers. Bare `git mu` does the same.",
   examples: ["state", "state --watch"],
+  glance: true,
   input: { watch: { type: "flag", help: "show it again on each change" }, workstream },
 
   async run(context, input) {

@@ -40,6 +40,11 @@ export function cutNotice(
 
 export const nextLine = ({ command }: Step): string => `Next: ${command}`;
 
+export const errorLines = (error: { message: string; nextSteps: Step[] }): Lines => [
+  `error: ${error.message}`,
+  error.nextSteps.map(nextLine),
+];
+
 export const isoTime = (ms: number): string => new Date(ms).toISOString();
 
 /** `2027-01-02 03:04`, in UTC. */

@@ -1,0 +1,1 @@
+export { default as width } from "string-width";
