@@ -1,3 +1,4 @@
+import { listAgents } from "../crew/records.ts";
 import { SCRATCH } from "../model/names.ts";
 import { listTasks } from "../model/queries.ts";
 import { listWorkspaces } from "../workspace/records.ts";
@@ -22,6 +23,7 @@ export async function knownNames(
   const { tasks } = listTasks(state, { substates: ["active"] });
   return [
     ...new Set([
+      ...listAgents(context.repo, workstream).map(({ name }) => name),
       ...listWorkspaces(context.repo, workstream).map(({ agent }) => agent),
       ...tasks.flatMap(({ progress }) => progress.owner?.name ?? []),
     ]),
