@@ -7,17 +7,17 @@ type LoaderOf<Name extends string> = Extract<Groups, Record<Name, unknown>>[Name
 
 /**
  * A value as its JSON reads, with no type left that has a name in our source. The compiler keeps a
- * name for whatever comes through unchanged, so each union gains and loses a member, and each key is
- * spelled anew.
+ * name for whatever comes through unchanged, so each member of a union is boxed and unboxed, and
+ * each key is spelled anew.
  */
-type Plain<T> = PlainMember<T | symbol>;
-type PlainMember<T> = T extends symbol
-  ? never
-  : T extends readonly (infer Item)[]
+type Plain<T> = Unboxed<T extends unknown ? [T] : never>;
+type Unboxed<Box> = Box extends [infer T]
+  ? T extends readonly (infer Item)[]
     ? Plain<Item>[]
     : T extends object
       ? { -readonly [Key in keyof T as `${Key & string}`]: Plain<T[Key]> }
-      : T;
+      : T
+  : never;
 
 type Given<F extends Field> = F["type"] extends "duration"
   ? number | `${number}${"ms" | "s" | "m" | "h" | "d"}`

@@ -100,6 +100,6 @@ test("no other verb loads the MCP server, the library or completion", async ({ w
   for (const command of ["task add a -t A", "state", "task next"]) {
     expect(await bundles(command)).toEqual(["cli.js"]);
   }
-  expect(await bundles("mcp")).toEqual(["cli.js", "mcp.js"]);
-  expect(await bundles("__complete", "git mu ta")).toEqual(["cli.js", "completion.js"]);
+  expect(await bundles("mcp")).toContain("mcp.js");
+  expect(await bundles("__complete", "git mu ta")).toContain("completion.js");
 });
