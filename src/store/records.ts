@@ -2,13 +2,14 @@ import * as v from "valibot";
 import type { ObjectReader } from "../git/objects.ts";
 import type { Tree, TreeEntry } from "../git/tree.ts";
 import type { Change, Conflict } from "../model/change.ts";
-import { failure, type MuError, messageOf } from "../model/errors.ts";
+import { failure, type MuError } from "../model/errors.ts";
 import type { Op, OpHeader } from "../model/op.ts";
 import type { WorkstreamRecord } from "../model/state.ts";
 import type { Note, Task } from "../model/task.ts";
 import { oneLine } from "../model/text.ts";
 import { decode } from "./cbor.ts";
 import { FILES, FORMAT_VERSION } from "./format.ts";
+import { isPlainCbor } from "./plain-cbor.ts";
 import { SCHEMAS } from "./schema.ts";
 
 interface Records {
@@ -21,34 +22,19 @@ interface Records {
   notes: Note[];
 }
 
-const MAX_DEPTH = 64;
-
 export function malformed(what: string, problem: string): MuError {
   return failure("malformed", `${what} is malformed: ${oneLine(problem, 300)}.`);
 }
 
 /** Decodes and checks a stored record, which may have come from anyone. Unknown fields stay. */
 export function parseRecord<T>(bytes: Uint8Array, schema: v.GenericSchema, what: string): T {
-  let value: unknown;
-  try {
-    value = decode(bytes);
-  } catch (error) {
-    throw malformed(what, `it is not CBOR (${messageOf(error)})`);
+  if (!isPlainCbor(bytes)) {
+    throw malformed(what, "it is not CBOR, or holds a value that the format does not allow");
   }
-  if (!isPlain(value, 0)) throw malformed(what, "it holds a value that the format does not allow");
+  const value = decode(bytes);
   const issue = v.safeParse(schema, value, { abortEarly: true }).issues?.[0];
   if (issue) throw malformed(what, `${v.getDotPath(issue) ?? "the record"}: ${issue.message}`);
   return value as T;
-}
-
-/** Only what JSON can say: no tags, byte strings or infinities. */
-function isPlain(value: unknown, depth: number): boolean {
-  if (typeof value === "number") return Number.isFinite(value);
-  if (typeof value !== "object") return typeof value === "string" || typeof value === "boolean";
-  if (value === null) return true;
-  if (depth > MAX_DEPTH) return false;
-  if (!Array.isArray(value) && Object.getPrototypeOf(value) !== Object.prototype) return false;
-  return Object.values(value).every((inner) => isPlain(inner, depth + 1));
 }
 
 /** Reads the records in one workstream's commits. */
