@@ -91,8 +91,9 @@ class Reversal {
   private setField(change: FieldChange): void {
     const { field } = change;
     const task = this.present(change.id);
-    if (!task || sameValue(field, task[field], change.after)) return;
+    if (!task || equal(task[field], change.after)) return;
     if (!holds(task, field, change.before)) {
+      if (sameValue(field, task[field], change.after)) return;
       if (field === "progress") this.refuseIfOwned(task);
       const what = field === "progress" ? "status" : field;
       this.meet(`the ${what} of ${task.name} has changed since`, "it is overwritten");
