@@ -59,7 +59,7 @@ export async function likelyTarget(repo: Repository): Promise<string> {
 
 /** Where the target stood when last seen. Null before its first commit or push. */
 export function knownTip(repo: Repository, target: Target): Promise<string | null> {
-  return findCommit(repo, target.trackingRef);
+  return readRef(repo, target.trackingRef);
 }
 
 /** The known tip, or the local branch while the remote has none. */
