@@ -1,7 +1,7 @@
 import { readRef } from "../git/refs.ts";
 import { localPath, type Repository } from "../git/repository.ts";
 import { findCommit } from "../git/revisions.ts";
-import { tryGit } from "../git/run.ts";
+import { gitLines, tryGit } from "../git/run.ts";
 import { shellStep } from "../model/command.ts";
 import { notFound, remoteError, usageError } from "../model/errors.ts";
 import type { Settings } from "./settings.ts";
@@ -54,7 +54,23 @@ export async function likelyTarget(repo: Repository): Promise<string> {
   for (const usual of ["main", "master"]) {
     if (await findCommit(repo, `refs/heads/${usual}`)) return usual;
   }
-  return head.replace("refs/heads/", "") || "main";
+  const branches = head
+    ? [head]
+    : await gitLines(repo, ["for-each-ref", "--format=%(refname)", "refs/heads/"]);
+  if (branches.length > 1) {
+    throw usageError(
+      "which_target",
+      "HEAD is detached and there is no main or master, so name the target: git mu init --target BRANCH",
+    );
+  }
+  return branches[0]?.replace("refs/heads/", "") ?? "main";
+}
+
+/** For a target that is local although the clone has a remote, which is seldom what was meant. */
+export function upstreamAdvice(settings: Settings, { remote, branch }: Target): string | undefined {
+  if (remote || !settings.get("remote.origin.url")) return undefined;
+  const { command } = shellStep("", "git", "push", "--set-upstream", "origin", branch);
+  return `${branch} has no upstream, so work lands in this clone only. To land on origin: ${command}`;
 }
 
 /** Where the target stood when last seen. Null before its first commit or push. */

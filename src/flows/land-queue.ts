@@ -1,9 +1,9 @@
-import { requiresReview } from "../config/gates.ts";
+import { landsOnBranch, requiresReview } from "../config/gates.ts";
 import type { Arrivals } from "../gate/arrivals.ts";
 import type { Ledger } from "../gate/verify.ts";
 import { type Candidate, holdOn, landingQueue } from "../model/holds.ts";
 import { requireTask } from "../model/lookup.ts";
-import { phaseOf } from "../model/task.ts";
+import { phaseOf, unlandedWork } from "../model/task.ts";
 import type { Version } from "../store/version.ts";
 
 export interface Reasoned {
@@ -30,20 +30,28 @@ export interface Selection {
   /** Undefined is all that can land. */
   names: string[] | undefined;
   max: number;
+  branch?: string | undefined;
 }
 
 export async function sortQueue(
   ledger: Ledger,
   arrivals: Arrivals,
   version: Version,
-  { names, max }: Selection,
+  { names, max, branch }: Selection,
 ): Promise<Queue> {
   const { state } = version;
   const queue: Queue = { arrived: [], batch: [], held: [], more: false };
   for (const task of (names ?? []).map((name) => requireTask(version, name))) {
-    if (task.progress.substate !== "done")
-      queue.held.push({ name: task.name, reason: `is ${phaseOf(task)}` });
+    if (unlandedWork(task)) continue;
+    const { substate, landed } = task.progress;
+    const whyNotDone = substate !== "done" && `is ${phaseOf(task)}`;
+    queue.held.push({
+      name: task.name,
+      reason: whyNotDone || (landed ? "has landed already" : "has no commits"),
+    });
   }
+  // Naming a task sends it to a branch again, as after a pull request that was closed.
+  const resends = names && (branch !== undefined || landsOnBranch(await ledger.rules.policy()));
   const candidates = landingQueue(state);
   const holdOf = await holdsIn(ledger, arrivals, version, candidates);
   const heads = await Promise.all(candidates.map(({ work }) => ledger.objects.find(work.head)));
@@ -61,8 +69,7 @@ export async function sortQueue(
     const hold =
       (!isHere && "has commits that this clone lacks; run git mu sync") ||
       holdOf(candidate) ||
-      // Naming a task sends it again, as after a pull request that was closed.
-      (!names && task.progress.branch && `waits on branch ${task.progress.branch}`) ||
+      (!resends && task.progress.branch && `waits on branch ${task.progress.branch}`) ||
       (absent && `needs ${absent.name} to land first`);
     // For work in the batch, its pick shows this at no further cost.
     if (

@@ -1,5 +1,5 @@
 import { landsOnBranch, requiresReview } from "../config/gates.ts";
-import { findTarget, requireTip, type Target } from "../config/target.ts";
+import { findTarget, requireTip, type Target, upstreamAdvice } from "../config/target.ts";
 import { Arrivals } from "../gate/arrivals.ts";
 import { BatchBuilder, type Stacked } from "../gate/batch.ts";
 import { deliver, presentTip } from "../gate/deliver.ts";
@@ -34,7 +34,7 @@ export interface LandRequest {
   branch?: string | undefined;
 }
 
-interface Errand extends Selection, Pick<LandRequest, "dryRun" | "branch"> {
+interface Errand extends Selection, Pick<LandRequest, "dryRun"> {
   target: Target;
   /** Filled in as it goes, since a round that is given up has still run gates. */
   result: Landing;
@@ -45,6 +45,8 @@ export async function land(context: Context, request: LandRequest): Promise<Land
   const { repo, feedback } = context;
   const { workstream, names } = await scopeOf(context, request);
   const target = await findTarget(repo, await context.settings());
+  const advice = upstreamAdvice(await context.settings(), target);
+  if (advice) feedback.warn(advice);
   if (request.branch !== undefined) await checkBranchName(repo, target, request.branch);
   const result = nothingLanded(workstream, target.label);
   const errand = { ...request, names, max: request.max ?? DEFAULT_BATCH, target, result };

@@ -1,5 +1,5 @@
 import { MUCONFIG } from "../config/muconfig.ts";
-import { findTarget } from "../config/target.ts";
+import { findTarget, upstreamAdvice } from "../config/target.ts";
 import { deliver, presentTip } from "../gate/deliver.ts";
 import { type Court, type Judgement, judge, recordRun, requireGates } from "../gate/judge.ts";
 import { verifyCommit, whyUnverified } from "../gate/verify.ts";
@@ -39,6 +39,8 @@ export async function pushCommit(
     throw usageError("too_large", "--why is over the limit of 4 KB.");
   const settings = await context.settings();
   const target = await findTarget(repo, settings);
+  const advice = upstreamAdvice(settings, target);
+  if (advice) feedback.warn(advice);
   const commit = await commitToGate(context, undefined);
   const from = await presentTip(repo, settings, target);
   const behind = () =>

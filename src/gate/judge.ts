@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { type WorkspaceSettings, workspaceSettings } from "../config/muconfig.ts";
 import { Settings } from "../config/settings.ts";
-import { step } from "../model/command.ts";
+import { shellStep, step } from "../model/command.ts";
 import { formatDuration } from "../model/duration.ts";
 import { gateError } from "../model/errors.ts";
 import { countingPasses, type Gate, type GateRecord, standingFailures } from "../model/gate.ts";
@@ -137,6 +137,10 @@ export async function withBench<T>(
   const targets = await rules.muconfig(rules.tip).catch(() => new Settings([]));
   const { keep, copy } = workspaceSettings(targets, court.settings);
   const settings = { ...own, keep, copy: targets.entries.length > 0 ? copy : own.copy };
+  for (const path of own.copy.filter((each) => !settings.copy.includes(each))) {
+    const { command } = shellStep("", "git", "config", "--add", "mu.workspace.copy", path);
+    court.feedback.warn(`Gates get ${path} only once the target copies it, or after: ${command}`);
+  }
   const onWait = () => feedback.progress("Waiting for other gates to finish");
 
   return withGateWorktree(
