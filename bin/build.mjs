@@ -154,5 +154,16 @@ await Promise.all([
     bundle(`${name}.js`, { stdin: { contents: `export * from "${name}";`, resolveDir: root } }),
   ),
 ]);
+// pi loads this as it stands, as a module.
+const extension = await build({
+  absWorkingDir: root,
+  entryPoints: ["src/pi/extension.ts"],
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  define: { __dirname: "import.meta.dirname" },
+  write: false,
+});
+write("pi.mjs", extension.outputFiles[0].text);
 write("LICENSES.txt", licenses());
 write("git-mu.1", manPage(readSections(), manifest(".").version));
