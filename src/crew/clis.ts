@@ -2,6 +2,7 @@ import { shellQuote } from "../model/command.ts";
 import { usageError } from "../model/errors.ts";
 import { NAME } from "../model/names.ts";
 import { type Environment, packagePath } from "../system/paths.ts";
+import { isInstalled } from "./programs.ts";
 
 /** How one kind of agent CLI is attached to, and where its state comes from. */
 export interface Cli {
@@ -60,7 +61,13 @@ export const cliOf = ({ cli }: { cli: string }): Cli =>
 export const programOf = (command: string): string | undefined =>
   /^\s*([\w@%+:,./-]+)(\s|$)/.exec(command)?.[1];
 
-/** With neither, pi. A command with no key is a known CLI only if its program has that name. */
+const overrideOf = (env: Environment, cli: string) =>
+  env[`MU_${cli.toUpperCase().replaceAll("-", "_")}_COMMAND`];
+
+const usualCli = (env: Environment) =>
+  KNOWN_CLIS.find((cli) => overrideOf(env, cli) || isInstalled(env, cli)) ?? "pi";
+
+/** A command with no key is a known CLI only if its program has that name. */
 export function chooseCli(env: Environment, key: string | undefined, given: string | undefined) {
   if (given?.trim() === "") throw usageError("usage", "--command is empty.");
   const named = KNOWN_CLIS.find(
@@ -70,10 +77,9 @@ export function chooseCli(env: Environment, key: string | undefined, given: stri
         ?.split("/")
         .at(-1),
   );
-  const cli = key ?? (given === undefined ? "pi" : (named ?? "command"));
+  const cli = key ?? (given === undefined ? usualCli(env) : (named ?? "command"));
   if (!NAME.test(cli)) {
     throw usageError("usage", "--cli takes a key such as pi. Give a command with --command.");
   }
-  const override = env[`MU_${cli.toUpperCase().replaceAll("-", "_")}_COMMAND`];
-  return { cli, command: (given ?? (override || cli)).trim() };
+  return { cli, command: (given ?? (overrideOf(env, cli) || cli)).trim() };
 }

@@ -14,7 +14,10 @@ import { isInstalled } from "./programs.ts";
 import { type Agent, saveAgent } from "./records.ts";
 import { openPane } from "./tmux.ts";
 
-export type Launch = Pick<Agent, "name" | "workstream" | "cli" | "command" | "cwd" | "directory">;
+export type Launch = Pick<
+  Agent,
+  "name" | "workstream" | "cli" | "command" | "cwd" | "directory" | "owed"
+>;
 
 /** What tells of the caller's own terminal, or marks the caller as an agent. */
 const CALLERS_OWN =
@@ -63,8 +66,8 @@ export async function launchAgent(
   // Private, since it holds prompts and answers.
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   const agent = saveAgent({
-    reaped: [],
     ...launch,
+    reaped: [],
     launch: randomId(),
     startedAt: Date.now(),
     pane: null,

@@ -24,6 +24,8 @@ export interface Agent {
   control: string | null;
   /** The tasks that were reopened when it died, each with the stamp that this gave it. */
   reaped: { workstream: string; id: string; stamp: string }[];
+  /** What `resume` has yet to tell it. */
+  owed?: "brief" | "carry-on" | undefined;
 }
 
 export const agentDirectory = (repo: Repository, workstream: string, name: string): string =>

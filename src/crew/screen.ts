@@ -18,3 +18,14 @@ export function showsDialog(screen: string): boolean {
 /** A shell with no script to run, which would take a prompt for commands. */
 export const isBareShell = (command: string): boolean =>
   /^(exec +)?-?(\S*\/)?(ba|z|da|k|fi|a|c|tc)?sh( +(-[ilsf]+|--\S+))*$/.test(command);
+
+/** The text in a CLI's input box. Undefined if it shows none, as at a dialog. */
+export function inputBox(cli: string, screen: string): string | undefined {
+  if (cli === "claude") {
+    const box = [...screen.matchAll(/^─{3}.*\n❯(.*(?:\n(?!─{3}).*)*)\n─{3}/gm)].at(-1)?.[1];
+    return box?.trim();
+  }
+  const box = [...screen.matchAll(/^›(.*(?:\n {2}.*)*)/gm)].at(-1)?.[1];
+  if (box === undefined || MENU_KEYS.test(lastLines(screen, 2))) return undefined;
+  return box.trim().startsWith("Ask Codex to do anything") ? "" : box.trim();
+}

@@ -1,8 +1,9 @@
 import type { Environment } from "../system/paths.ts";
+import { sleep } from "../system/process.ts";
 import { report } from "./activity.ts";
 import { cliOf } from "./clis.ts";
 import type { Agent } from "./records.ts";
-import { showsDialog } from "./screen.ts";
+import { inputBox, showsDialog } from "./screen.ts";
 import { waitUntil } from "./status.ts";
 import { capture } from "./tmux.ts";
 
@@ -24,21 +25,27 @@ export async function awaitStartup(
 ): Promise<Startup> {
   const deadline = Date.now() + timeoutMs;
   let [last, changedAt] = ["", Date.now()];
+  let boxSince: number | undefined;
+  const { source } = cliOf(agent);
   for (;;) {
     const status = await waitUntil(agent, ({ state }) => state !== "unknown", LOOK_MS, signal);
-    if (status.state === "needs_input" || status.state === "busy")
-      return { outcome: "ready", screen: "" };
+    const hasReported = status.state === "needs_input" || status.state === "busy";
+    if (hasReported && source !== "hooks") return { outcome: "ready", screen: "" };
     const screen = (agent.pane && (await capture(env, agent.pane, status.dead ? 50 : 0))) ?? "";
     if (status.dead) return { outcome: "died", screen };
-    if (status.state === "needs_permission" || showsDialog(screen))
+    const hasBox = source === "hooks" && inputBox(agent.cli, screen) !== undefined;
+    if (status.state === "needs_permission" || (!hasBox && showsDialog(screen)))
       return { outcome: "dialog", screen };
     if (screen !== last) [last, changedAt] = [screen, Date.now()];
     const isStill = screen !== "" && Date.now() - changedAt >= STILL_MS;
-    if (isStill && agent.cli === "codex" && /^› /m.test(screen)) {
-      // Codex fires no event before its first prompt.
-      await report(agent.directory, { event: "ready" });
-    } else if (Date.now() >= deadline || (isStill && cliOf(agent).source === "signal")) {
-      return { outcome: "silent", screen };
+    boxSince = hasBox ? (boxSince ?? Date.now()) : undefined;
+    // Either CLI may draw its box and then a dialog. Codex fires no event before its first prompt.
+    if (boxSince && Date.now() - boxSince >= STILL_MS && (hasReported || agent.cli === "codex")) {
+      if (!hasReported) await report(agent.directory, { event: "ready" });
+      return { outcome: "ready", screen };
     }
+    if (Date.now() >= deadline || (isStill && source === "signal"))
+      return { outcome: "silent", screen };
+    if (hasReported) await sleep(LOOK_MS);
   }
 }

@@ -1,7 +1,8 @@
 import { usageError } from "../model/errors.ts";
 import type { Environment } from "../system/paths.ts";
 import { livenessOf } from "../system/process.ts";
-import { type Activity, readActivity } from "./activity.ts";
+import { type Activity, isWorking, readActivity } from "./activity.ts";
+import { cliOf } from "./clis.ts";
 import { countHeld } from "./held.ts";
 import type { Agent } from "./records.ts";
 import { listPanes, type PaneView } from "./tmux.ts";
@@ -32,12 +33,24 @@ export async function observe(env: Environment, agents: readonly Agent[]): Promi
   const living = agents.filter(({ pane }) => pane && livenessOf(pane.process) !== "dead");
   const servers = new Set(living.map(({ pane }) => pane?.server ?? null));
   const panes = await Promise.all([...servers].map((server) => listPanes(env, server)));
-  return agents.map((agent) => {
-    const status = quickStatus(agent);
+  const statuses = agents.map(async (agent): Promise<AgentStatus> => {
     const view = panes.flat().find((pane) => pane?.launch === agent.launch);
-    if (!view) return { ...status, state: "unknown" };
-    return view.exited ? { ...status, state: "unknown", dead: true } : { ...status, view };
+    if (!view) return { ...quickStatus(agent), state: "unknown" };
+    if (view.exited) return { ...quickStatus(agent), state: "unknown", dead: true };
+    return { ...(await checkedStatus(env, agent, view.title)), view };
   });
+  return Promise.all(statuses);
+}
+
+export const canEndSilently = (status: AgentStatus): boolean =>
+  isWorking(status) && cliOf(status.agent).source === "hooks";
+
+/** The quick status, put right where the CLI's hooks leave something out. */
+export async function checkedStatus(env: Environment, agent: Agent, title?: string) {
+  const status = quickStatus(agent);
+  if (!canEndSilently(status)) return status;
+  const { noticeSilentChange } = await import("./silent-ends.ts");
+  return (await noticeSilentChange(env, agent, status, title)) ? quickStatus(agent) : status;
 }
 
 export async function observeOne(env: Environment, agent: Agent): Promise<AgentStatus> {

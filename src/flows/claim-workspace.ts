@@ -6,6 +6,8 @@ import { findWorkspace, isUsable, type Workspace } from "../workspace/records.ts
 import { inspect, refuseIfUnmovable } from "../workspace/rescue.ts";
 import type { Bid, Claimed } from "./claim.ts";
 import type { Context } from "./context.ts";
+import { refuseIfBusy } from "./crew/agents.ts";
+import { warnIfFarBehind } from "./crew/behind.ts";
 import { agentOf, currentAssignment } from "./ownership.ts";
 import { publish } from "./publish.ts";
 import type { Located } from "./scope.ts";
@@ -21,8 +23,10 @@ export function claimWithWorkspace(context: Context, bid: Bid): Promise<Claimed>
 
     const { held, ...claimed } = await bid.make();
     const carry = held && !!workspace && isPlacedFor(workspace, claimed);
-    if (carry && isUsable(workspace))
+    if (carry && isUsable(workspace)) {
+      await warnIfFarBehind(context, agent);
       return { ...claimed, placed: { workspace, rescued: null, conflicts: [] } };
+    }
     try {
       const base = await currentBase(context, claimed, bid.request.offline);
       return { ...claimed, placed: await placeWorkspace(context, agent, claimed, base, { carry }) };
@@ -44,6 +48,7 @@ async function checkFree(context: Context, agent: Located, workspace: Workspace,
     current.source.workstream === request.workstream
   )
     return;
+  await refuseIfBusy(context, agent);
   const contents = await inspect(await context.store.database(), workspace);
   if (contents) refuseIfUnmovable(workspace, contents);
   if (!current || request.force || !isPlacedFor(workspace, current)) return;

@@ -26,6 +26,8 @@ export interface ClaimRequest {
   /** Claim without the remote's say. It can lose at the next sync. */
   offline?: boolean | undefined;
   evidence?: string | undefined;
+  /** The workspace holds this task's unfinished work already, and must not move. */
+  inPlace?: boolean;
 }
 
 export interface Claimed extends Assignment {
@@ -46,6 +48,7 @@ export interface Bid {
 export async function claimTask(context: Context, request: ClaimRequest): Promise<Claimed> {
   const bid = await bidFor(context, request);
   const agent = agentOf(request.workstream, bid.owner);
+  if (request.inPlace) return bid.make();
   if (!request.makeWorkspace && !findWorkspace(context.repo, agent.workstream, agent.name)) {
     return bid.make();
   }

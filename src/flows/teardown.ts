@@ -1,3 +1,4 @@
+import { listAgents } from "../crew/records.ts";
 import { step } from "../model/command.ts";
 import { conflictError } from "../model/errors.ts";
 import { requireLive } from "../model/lookup.ts";
@@ -8,12 +9,15 @@ import { plural } from "../model/text.ts";
 import { listWorkspaces, type Workspace } from "../workspace/records.ts";
 import { inspect, refuseIfUnmovable } from "../workspace/rescue.ts";
 import type { Context } from "./context.ts";
+import { closeAgent, refuseOwnPane } from "./crew/stop.ts";
 import { publish, pull } from "./publish.ts";
 import { freeWorkspace } from "./workspaces.ts";
 
 export interface Teardown {
   workstream: string;
   counts: ReturnType<typeof countTasks>;
+  /** The agents whose panes close. */
+  agents: string[];
   /** The agents whose workspaces go. */
   workspaces: string[];
   /** The refs that now hold what only those workspaces held. */
@@ -30,13 +34,15 @@ export async function previewTeardown(context: Context, workstream: string): Pro
   // One that is torn down already may have workspaces left, by a kill or by another clone.
   if (!version.tip && workspaces.length === 0) requireLive(version);
   const counts = countTasks(version.state);
-  return { workstream, counts, workspaces, rescued: [], tornDown: false, group: null };
+  const agents = listAgents(context.repo, workstream).map(({ name }) => name);
+  return { workstream, counts, agents, workspaces, rescued: [], tornDown: false, group: null };
 }
 
 /** Removes no workspace until the teardown stands, and each only after its work is rescued. */
 export async function teardown(context: Context, workstream: string): Promise<Teardown> {
   await pull(context, [workstream]);
   const preview = await previewTeardown(context, workstream);
+  for (const agent of listAgents(context.repo, workstream)) refuseOwnPane(context, agent);
   const workspaces = standingLast(context, listWorkspaces(context.repo, workstream));
   for (const workspace of workspaces.filter(({ disposable }) => !disposable)) {
     const contents = await inspect(await context.store.database(), workspace);
@@ -57,6 +63,7 @@ export async function teardown(context: Context, workstream: string): Promise<Te
   const { state } = await context.store.read(workstream);
   refuseIfLive(workstream, state);
 
+  await Promise.all(preview.agents.map((name) => closeAgent(context, { workstream, name })));
   const rescued: string[] = [];
   for (const workspace of workspaces) {
     const ref = await freeWorkspace(context, workspace);

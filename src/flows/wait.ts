@@ -6,11 +6,12 @@ import { isClosed } from "../model/task.ts";
 import type { Version } from "../store/version.ts";
 import { Watcher } from "../system/watch.ts";
 import type { Context } from "./context.ts";
+import { Owners, type StallPolicy } from "./crew/owners.ts";
 import { Follower } from "./follow.ts";
 import { readTask, readWorkstream } from "./scope.ts";
 import type { Assignment } from "./task-base.ts";
 
-export interface WaitRequest {
+export interface WaitRequest extends StallPolicy {
   /** Undefined is every task in progress. */
   names: string[] | undefined;
   workstream: string | undefined;
@@ -61,12 +62,14 @@ export async function waitForTasks(context: Context, request: WaitRequest): Prom
     if (!known) await follower.catchUp(deadline);
     let watched = known ?? (await tasksToWatch(context, request));
     follower.workstreams = [...new Set(watched.map(({ source }) => source.workstream))];
+    const owners = new Owners(context, request);
     for (;;) {
       const closed = watched.filter(({ task }) => isClosed(task));
       const pending = watched.filter(({ task }) => !isClosed(task));
       const earliest = closed.toSorted((a, b) => a.task.progress.since - b.task.progress.since)[0];
       const firing = request.first ? (earliest ?? null) : null;
       const isOver = firing !== null || pending.length === 0;
+      if (!isOver) await owners.check(pending);
       if (isOver || Date.now() >= deadline) return { firing, closed, pending, timedOut: !isOver };
       await watcher.wait(deadline - Date.now());
       watched = await reread(context, watched);

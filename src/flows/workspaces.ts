@@ -24,6 +24,7 @@ import {
   rescue,
 } from "../workspace/rescue.ts";
 import type { Context } from "./context.ts";
+import { refuseIfBusy } from "./crew/agents.ts";
 import { committerOf, pickerFor } from "./picker.ts";
 import type { Located } from "./scope.ts";
 import type { Assignment } from "./task-base.ts";
@@ -70,6 +71,7 @@ export async function placeWorkspace(
     }
     refuseIfUnderway(old, contents);
   }
+  if (contents) await refuseIfBusy(context, agent);
   if (contents) refuseIfUnmovable(old, contents);
 
   const found = await rescue(database, picker, old, contents);
@@ -151,6 +153,7 @@ export function freeWorkspace(context: Context, workspace: Workspace): Promise<s
   return withWorkspaceLock(context, agent, async () => {
     const current = findWorkspace(context.repo, agent.workstream, agent.name);
     if (!current) return null;
+    await refuseIfBusy(context, agent);
     const rescued = await rescueWorkspace(context, current);
     saveWorkspace(context.repo, { ...current, position: null, disposable: true });
     // We may be standing in the folder that is about to go.

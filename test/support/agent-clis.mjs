@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { quote } from "./crew.mjs";
+import { quote, until } from "./crew.mjs";
 import { PROJECT } from "./world.mjs";
 
 const BIN = join(PROJECT, "test/agent-clis/node_modules/.bin");
@@ -51,6 +51,7 @@ export async function useAgentClis(world, repo, model) {
     }),
     ".claude.json": JSON.stringify({
       hasCompletedOnboarding: true,
+      hasSeenAutoDefaultNudge: true,
       projects: { [repo.path]: { hasTrustDialogAccepted: true } },
     }),
     ".claude/settings.json": JSON.stringify({
@@ -76,4 +77,24 @@ wire_api = "responses"
 trust_level = "trusted"
 `,
   });
+}
+
+/** Spawns a real CLI. Codex asks its user to review our hooks, once for each home, and this user agrees. */
+export async function spawnCli(crew, repo, name, cli, ...flags) {
+  const { exitCode, error, stderr } = await repo.attempt(
+    "agent spawn",
+    name,
+    "--cli",
+    cli,
+    ...flags,
+  );
+  if (error?.message.includes("Hooks need review")) {
+    const { pane } = await crew.agent(repo, name);
+    const shows = async (text) => (await repo.mu("agent read", name)).text.includes(text);
+    await until(async () => {
+      await crew.tmux("send-keys", "-t", pane, (await shows("› 2. Trust all")) ? "Enter" : "2");
+      return shows("Ask Codex");
+    });
+  } else if (exitCode !== 0) throw new Error(stderr);
+  return crew.agent(repo, name);
 }

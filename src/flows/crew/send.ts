@@ -13,6 +13,7 @@ import { checkText } from "../../model/limits.ts";
 import type { Context } from "../context.ts";
 import type { Located } from "../scope.ts";
 import { agentStatus, orchestratorId, withAgentLock } from "./agents.ts";
+import { warnIfFarBehind } from "./behind.ts";
 
 export interface SendRequest extends Located {
   text: string;
@@ -41,7 +42,8 @@ export async function sendToAgent(context: Context, request: SendRequest): Promi
   if ([request.fresh, request.steer, request.interrupt].filter(Boolean).length > 1) {
     throw usageError("usage", "Give only one of --fresh, --steer and --interrupt.");
   }
-  const sent = await withAgentLock(context, request, () => send(context, request));
+  const sent = await withAgentLock(context, request, () => sendUnderLock(context, request));
+  await warnIfFarBehind(context, request);
   if (sent.delivered === null) {
     context.feedback.warn(
       sent.queued
@@ -52,7 +54,7 @@ export async function sendToAgent(context: Context, request: SendRequest): Promi
   return sent;
 }
 
-async function send(context: Context, request: SendRequest): Promise<Sent> {
+export async function sendUnderLock(context: Context, request: SendRequest): Promise<Sent> {
   const onlyClears = /^\/(new|clear)$/.test(request.text.trim());
   const fresh = request.fresh || onlyClears;
   const status = await listening(context, await agentStatus(context, request));
@@ -68,6 +70,8 @@ async function send(context: Context, request: SendRequest): Promise<Sent> {
   }
   if (stops || (request.interrupt && status.state === "unknown")) await driver.abort(line);
   if (fresh) {
+    // Codex names its new conversation only at the next prompt.
+    await updateActivity(agent.directory, () => ({ session: null }));
     await driver.newContext(line);
     saveBrief(agent.directory, null);
   }
@@ -133,6 +137,8 @@ export function lineTo({ env, feedback }: Context, { agent, dead, view }: AgentS
 
 export async function driverOf(agent: Agent): Promise<Driver> {
   if (agent.control) return (await import("../../crew/control.ts")).controlDriver;
+  if (cliOf(agent).source === "hooks")
+    return (await import("../../crew/hooked.ts")).hookedDriver(agent.cli);
   return (await import("../../crew/keyboard.ts")).keyboardDriver;
 }
 

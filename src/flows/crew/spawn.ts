@@ -19,6 +19,8 @@ export interface SpawnRequest extends Located {
   command?: string | undefined;
   /** Make it a workspace. One that it has already is used in any case. */
   workspace?: boolean;
+  /** More for its environment. */
+  variables?: Record<string, string>;
 }
 
 const START_MS = 60_000;
@@ -43,7 +45,7 @@ export function spawnAgent(context: Context, request: SpawnRequest): Promise<Age
     const cwd = workspace?.path ?? context.session.cwd;
     try {
       const launch = { workstream, name, ...chosen, cwd, directory };
-      const variables = workspace ? slotVariables(workspace) : {};
+      const variables = { ...(workspace && slotVariables(workspace)), ...request.variables };
       return await started(context, await launchAgent(repo, launch, variables));
     } catch (error) {
       if (error instanceof MuError && STILL_THERE.includes(error.exitCode)) throw error;

@@ -1,7 +1,6 @@
 import { isWorking } from "../../crew/activity.ts";
-import { agentStep } from "../../crew/errors.ts";
 import { countHeld } from "../../crew/held.ts";
-import { findAgent, forgetAgent } from "../../crew/records.ts";
+import { type Agent, findAgent, forgetAgent } from "../../crew/records.ts";
 import { endAgent, signalCommands } from "../../crew/stop.ts";
 import { conflictError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
@@ -34,13 +33,7 @@ export function closeAgent(context: Context, located: Located): Promise<Released
   return withAgentLock(context, located, async () => {
     const agent = findAgent(context.repo, located.workstream, located.name);
     if (!agent) return null;
-    if (isCaller(context, located)) {
-      throw conflictError(
-        "own_pane",
-        `${agent.name} cannot close its own pane. Do it from another.`,
-        agentStep("from there", "close", agent),
-      );
-    }
+    refuseOwnPane(context, agent);
     await endAgent(context.env, agent);
     const released = await releaseTasks(context, agent, "was closed");
     const held = countHeld(agent.directory);
@@ -48,4 +41,13 @@ export function closeAgent(context: Context, located: Located): Promise<Released
     forgetAgent(agent);
     return released;
   });
+}
+
+/** The command would end with the pane, halfway through its work. */
+export function refuseOwnPane(context: Context, agent: Agent): void {
+  if (!isCaller(context, agent)) return;
+  throw conflictError(
+    "own_pane",
+    `This would close ${agent.name}'s own pane. Run it from another.`,
+  );
 }

@@ -2,6 +2,7 @@ import { step } from "../../model/command.ts";
 import { asMuError } from "../../model/errors.ts";
 import type { Version } from "../../store/version.ts";
 import type { Context } from "../context.ts";
+import { agents, crewTools } from "./crew.ts";
 import type { Check, Finding } from "./finding.ts";
 import { disk, idleWorkstreams, rescuedWork, tornDown, worktrees } from "./housekeeping.ts";
 import { history, readable } from "./integrity.ts";
@@ -16,6 +17,8 @@ const CHECKS: Record<string, Check> = {
   target,
   sync: unpublished,
   refspecs,
+  crew: crewTools,
+  agents,
   worktrees,
   rescued: rescuedWork,
   disk,

@@ -5,7 +5,7 @@ export const cliFields = {
   cli: {
     type: "string",
     placeholder: "key",
-    help: "pi (the default), claude, codex, or a key whose command is in MU_<KEY>_COMMAND",
+    help: "pi, claude, codex (the first installed, unless given), or a key for MU_<KEY>_COMMAND",
   },
   command: { type: "string", placeholder: "cmd", help: "the shell command that starts it" },
 } as const satisfies Fields;

@@ -10,6 +10,9 @@ export const crewVerbs = {
   "agent abort": () => import("./abort.ts"),
   "agent kick": () => import("./kick.ts"),
   "agent close": () => import("./close.ts"),
+  "agent resume": () => import("./resume.ts"),
   "agent signal": () => import("./signal.ts"),
   me: () => import("./me.ts"),
+  delegate: () => import("./delegate.ts"),
+  link: () => import("./link.ts"),
 } satisfies VerbGroup;

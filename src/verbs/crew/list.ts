@@ -3,7 +3,8 @@ import { namedWorkstream } from "../../flows/scope.ts";
 import { someOf } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";
 import { workstream } from "../fields.ts";
-import { agentRows, agentViews } from "../views/agent.ts";
+import { agentViews } from "../views/agent.ts";
+import { agentRows } from "../views/agent-rows.ts";
 import { list } from "../views/layout.ts";
 
 export default defineVerb({

@@ -11,7 +11,7 @@ import { taskRows, taskView } from "../views/task.ts";
 export default defineVerb({
   summary: "Wait until tasks close",
   details:
-    "It wakes on the write itself. A task that is already closed fires at once. Exit 5 on a timeout.",
+    "It wakes on the write itself. A task that is already closed fires at once. Exit 5 on a timeout; 6 if an owner died, with its task reopened; 7 if an owner has stalled.",
   examples: ["task wait parser cache --first --timeout 10m"],
   input: {
     names: {
@@ -22,11 +22,26 @@ export default defineVerb({
     },
     first: { type: "flag", help: "stop when one of them has closed" },
     timeout: { type: "duration", default: 600, help: "how long to wait; 0 is for ever" },
+    stuckAfter: {
+      type: "duration",
+      default: 120,
+      help: "how long an owner may wait for input before that is a stall; 0 is for ever",
+    },
+    onStall: {
+      type: "string",
+      choices: ["exit", "warn"],
+      default: "exit",
+      help: "what a stall does",
+    },
     workstream,
   },
 
   async run(context, input) {
-    const waited = await waitForTasks(context, { ...input, timeoutMs: input.timeout * 1000 });
+    const waited = await waitForTasks(context, {
+      ...input,
+      timeoutMs: input.timeout * 1000,
+      stuckAfterMs: input.stuckAfter * 1000,
+    });
     const view = ({ source, task }: Assignment) => taskView(source, task);
     return {
       firing: waited.firing && view(waited.firing),

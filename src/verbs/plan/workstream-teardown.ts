@@ -8,7 +8,7 @@ import { nextLine } from "../views/layout.ts";
 import { rescueLine } from "../views/workspace.ts";
 
 export default defineVerb({
-  summary: "End a workstream: delete its tasks and free its workspaces",
+  summary: "End a workstream: delete its tasks, close its panes and free its workspaces",
   details:
     "Work that only a workspace holds is rescued first. The log stays, and `undo` brings the tasks back.",
   examples: ["workstream teardown auth", "workstream teardown auth --yes"],
@@ -26,10 +26,11 @@ export default defineVerb({
   run: (context, { name, yes }) =>
     (yes ? teardown : previewTeardown)(context, checkName("workstream", name)),
 
-  text: ({ workstream, counts, workspaces, rescued, tornDown, group }) => [
+  text: ({ workstream, counts, agents, workspaces, rescued, tornDown, group }) => [
     `${tornDown ? "Tore" : "Would tear"} down ${workstream}: ${plural(counts.total, "task")}` +
       ` (${counts.open} open, ${counts.inProgress} in progress).`,
     counts.landable > 0 && `The commits of ${plural(counts.landable, "done task")} will not land.`,
+    agents.length > 0 && `${tornDown ? "Closed" : "Would close"} the panes of ${someOf(agents)}.`,
     workspaces.length > 0 &&
       `${tornDown ? "Freed" : "Would free"} the workspaces of ${someOf(workspaces)}.`,
     rescued.map(rescueLine),

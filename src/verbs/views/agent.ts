@@ -2,9 +2,8 @@ import { cliOf } from "../../crew/clis.ts";
 import { type AgentStatus, isIdle } from "../../crew/status.ts";
 import type { Context } from "../../flows/context.ts";
 import { assignmentsOf } from "../../flows/crew/agents.ts";
-import { formatDuration } from "../../model/duration.ts";
 import { findWorkspace } from "../../workspace/records.ts";
-import { isoTime, table } from "./layout.ts";
+import { isoTime } from "./layout.ts";
 
 export async function agentView(context: Context, status: AgentStatus) {
   const { agent, state, dead, runs, held, since } = status;
@@ -35,20 +34,4 @@ export async function agentViews(context: Context, statuses: AgentStatus[]): Pro
   const views: AgentView[] = [];
   for (const status of statuses) views.push(await agentView(context, status));
   return views;
-}
-
-export function stateWords({ dead, state, idle, since, held }: AgentView): string {
-  const idleFor = idle ? `, idle ${formatDuration(Date.now() - Date.parse(since))}` : "";
-  return `${dead ? "dead" : state}${idleFor}${held > 0 ? `, ${held} held` : ""}`;
-}
-
-export function agentRows(agents: readonly AgentView[], { full = false } = {}): string[] {
-  return table(
-    agents.map((agent) => [
-      full ? `${agent.workstream}/${agent.name}` : agent.name,
-      agent.cli,
-      stateWords(agent),
-      agent.tasks.join(", "),
-    ]),
-  );
 }

@@ -1,3 +1,4 @@
+import { listAgents } from "../../crew/records.ts";
 import type { Context } from "../../flows/context.ts";
 import { step } from "../../model/command.ts";
 import {
@@ -11,8 +12,9 @@ import {
 import { oneLine, plural } from "../../model/text.ts";
 import { newestEntries } from "../../store/log.ts";
 import type { Version } from "../../store/version.ts";
-import { listWorkspaces } from "../../workspace/records.ts";
 import type { Lines } from "../define.ts";
+import type { AgentView } from "./agent.ts";
+import { agentRows } from "./agent-rows.ts";
 import { indent, isoTime, nextLine } from "./layout.ts";
 import { logRows, logView } from "./log.ts";
 import { nameOf, type TaskView, taskRows, taskView } from "./task.ts";
@@ -21,7 +23,18 @@ const SHOWN = 10;
 const SHOWN_IN_TEXT = 5;
 const WIDTH = 78;
 
-export async function stateView({ store, repo }: Context, version: Version) {
+/** With no agent, none of the crew's code loads. */
+async function crewView(context: Context, workstream: string): Promise<AgentView[]> {
+  if (listAgents(context.repo, workstream).length === 0) return [];
+  const [{ crewStatus }, { agentViews }] = await Promise.all([
+    import("../../flows/crew/agents.ts"),
+    import("./agent.ts"),
+  ]);
+  return agentViews(context, await crewStatus(context, workstream));
+}
+
+export async function stateView(context: Context, version: Version) {
+  const { store } = context;
   const { workstream, state } = version;
   const views = ({ tasks }: Page) => tasks.map((task) => taskView(version, task));
   const conflicts = state.conflicts();
@@ -29,10 +42,7 @@ export async function stateView({ store, repo }: Context, version: Version) {
   return {
     workstream,
     counts: { ...countTasks(state), conflicts: conflicts.length },
-    agents: listWorkspaces(repo, workstream).map(({ agent, path }) => ({
-      name: agent,
-      workspace: path,
-    })),
+    agents: await crewView(context, workstream),
     inProgress: views(listTasks(state, { substates: ["active"] }, 2 * SHOWN)),
     ready: views(readyTasks(state, SHOWN)),
     blocked: views(blockedTasks(state, SHOWN)),
@@ -68,6 +78,7 @@ export function stateText(view: Awaited<ReturnType<typeof stateView>>): Lines {
       : best && step("take the best task", "task claim", nameOf(best));
   return [
     `${workstream}: ${plural(counts.total, "task")}; ${counts.open} open, ${counts.inProgress} in progress, ${counts.closed} closed`,
+    section("Agents", agentRows(view.agents.slice(0, 2 * SHOWN)), view.agents.length),
     tasks("In progress", view.inProgress, counts.inProgress, 2 * SHOWN),
     tasks("Ready", view.ready, counts.ready),
     tasks("Blocked", view.blocked, counts.blocked),
