@@ -109,6 +109,12 @@ test("a corrupt object is named, and the log or a backup makes it good", async (
   await expectSound(repo);
 });
 
+test("a corrupt op in a shared log is fetched again", async ({ ann }) => {
+  await corrupt(ann, "refs/mu/ws/app~1:op");
+  await follow(ann, (await ann.attempt("doctor --deep")).json.items.at(-1).nextSteps[0]);
+  await expectSound(ann);
+});
+
 test("git gc and compact beside writers lose nothing", async ({ repo }) => {
   await repo.add("a");
   let isWriting = true;
