@@ -7,8 +7,9 @@ import { range, test } from "../support/fixtures.ts";
 import { expectSound } from "../support/recovery.ts";
 
 /** The long form: MU_TEST_KILLS=1000 npm run test:real -- -t "killed at random" */
-const KILLS = Number(process.env.MU_TEST_KILLS ?? 90);
-const LANES = 3;
+const KILLS = Number(process.env.MU_TEST_KILLS ?? 80);
+const LANES = KILLS > 100 ? 4 : 2;
+const KILLS_IN_A_ROW = 3;
 
 const groupOf = (intent) => async (repo) => [
   (await repo.mu("log -w app --intent", intent)).items.at(-1).group,
@@ -66,9 +67,9 @@ async function observe(repo) {
   return stdout.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z|\b[0-9a-f]{10,}\b/g, "");
 }
 
-function kill(pid) {
+function kill(pid, signal: string | number = "SIGKILL") {
   try {
-    process.kill(pid, "SIGKILL");
+    process.kill(pid, signal);
     return true;
   } catch {
     return false;
@@ -77,13 +78,28 @@ function kill(pid) {
 
 const childrenOf = (pid) => readText(`/proc/${pid}/task/${pid}/children`)?.match(/\d+/g) ?? [];
 
+async function killItsGits({ child }) {
+  while (child.exitCode === null) {
+    if (childrenOf(child.pid).filter((pid) => kill(Number(pid))).length > 0) return true;
+    await delay(1);
+  }
+  return false;
+}
+
+/** Its gits may yet move a ref that they were told to, so this waits for them. */
+async function killOnlyNode({ child }) {
+  const wasHit = kill(child.pid);
+  for (let waits = 0; waits < 200 && kill(-child.pid, 0); waits++) await delay(10);
+  return wasHit;
+}
+
 /** Each says whether it hit anything. */
-const BLOWS = {
-  "all of it": (pid) => kill(-pid),
-  "all of it, again": (pid) => kill(-pid),
-  "only Node": (pid) => kill(pid),
-  "only its gits": (pid) => childrenOf(pid).map(Number).filter(kill).length > 0,
-};
+const BLOWS = [
+  ["all of it", ({ child }) => kill(-child.pid)],
+  ["all of it", ({ child }) => kill(-child.pid)],
+  ["only Node", killOnlyNode],
+  ["only its gits", killItsGits],
+];
 
 async function template(world) {
   const place = world.at("template");
@@ -125,25 +141,34 @@ test("every writing verb, killed at random points, loses nothing and carries on"
   }
 
   const tally = { kills: 0, before: 0, after: 0 };
+  /** Kills a step, and the next tries of it, then lets it finish. */
   async function strike(repo, step, i) {
     const words = await wordsOf(repo, step);
-    const [name, blow] = Object.entries(BLOWS)[Math.floor(Math.random() * 4)];
-    // The first part of a run is Node starting.
-    const ms = step.ms * (0.3 + 0.7 * Math.random());
-    const victim = repo.start("git-mu", words, { detached: true });
-    const isOver = await Promise.race([victim, delay(ms, false)]);
-    const wasHit = !isOver && blow(victim.child.pid);
-    const { exitCode } = await victim;
-    const story = `${step.run}: killed ${name} at ${ms.toFixed(0)} ms, exit ${exitCode}`;
+    let story = "";
+    for (let tries = 0; tries < KILLS_IN_A_ROW; tries++) {
+      const [name, blow] = BLOWS[Math.floor(Math.random() * BLOWS.length)];
+      // The first part of a run is Node starting.
+      const ms = step.ms * (0.3 + 0.7 * Math.random());
+      const victim = repo.start("git-mu", words, { detached: true });
+      const isOver = await Promise.race([victim, delay(ms, false)]);
+      const wasHit = !isOver && (await blow(victim));
+      const { exitCode, stderr } = await victim;
+      story += `${step.run}: ${wasHit ? `killed ${name}` : "missed"} at ${ms | 0} ms, exit ${exitCode} ${stderr}\n`;
+      if (!wasHit) {
+        expect(exitCode, story).toBe(0);
+        step.ms *= 0.9;
+        return;
+      }
 
-    const [state] = await Promise.all([observe(repo), expectSound(repo, story)]);
-    const allowed = exitCode === 0 ? [states[i + 1]] : [states[i], states[i + 1]];
-    expect(allowed, story).toContain(state);
-    const tookEffect = state === states[i + 1];
-    if (!step.once || !tookEffect) await finish(repo, step, words, story);
-    if (!wasHit) return;
-    tally.kills++;
-    if (states[i] !== states[i + 1]) tally[tookEffect ? "after" : "before"]++;
+      const [state] = await Promise.all([observe(repo), expectSound(repo, story)]);
+      const allowed = exitCode === 0 ? [states[i + 1]] : [states[i], states[i + 1]];
+      expect(allowed, story).toContain(state);
+      const tookEffect = state === states[i + 1];
+      tally.kills++;
+      if (states[i] !== states[i + 1]) tally[tookEffect ? "after" : "before"]++;
+      if (step.once && tookEffect) return;
+    }
+    await finish(repo, step, words, story);
   }
 
   await Promise.all(
