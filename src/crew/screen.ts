@@ -26,6 +26,7 @@ export function inputBox(cli: string, screen: string): string | undefined {
     return box?.trim();
   }
   const box = [...screen.matchAll(/^›(.*(?:\n {2}.*)*)/gm)].at(-1)?.[1];
-  if (box === undefined || MENU_KEYS.test(lastLines(screen, 2))) return undefined;
+  if (box === undefined || /^ \d\. /.test(box) || MENU_KEYS.test(lastLines(screen, 2)))
+    return undefined;
   return box.trim().startsWith("Ask Codex to do anything") ? "" : box.trim();
 }

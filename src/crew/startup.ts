@@ -15,6 +15,7 @@ export interface Startup {
 const LOOK_MS = 150;
 /** How long a program that reports nothing must leave its screen alone to count as started. */
 const STILL_MS = 600;
+const NO_STATUS_LINE_MS = 15_000;
 
 /** Watches an agent that has not reported yet, until it is plain how its start went. */
 export async function awaitStartup(
@@ -39,8 +40,11 @@ export async function awaitStartup(
     if (screen !== last) [last, changedAt] = [screen, Date.now()];
     const isStill = screen !== "" && Date.now() - changedAt >= STILL_MS;
     boxSince = hasBox ? (boxSince ?? Date.now()) : undefined;
-    // Either CLI may draw its box and then a dialog. Codex fires no event before its first prompt.
-    if (boxSince && Date.now() - boxSince >= STILL_MS && (hasReported || agent.cli === "codex")) {
+    // Either CLI may draw its box and then a dialog. Codex fires no event before its first prompt,
+    // but adds a status line once it is past its dialogs, unless its user has turned that off.
+    const boxMs = boxSince ? Date.now() - boxSince : 0;
+    const isCodexReady = /^›.*\n(.*\n)* {2}\S.* · /m.test(screen) || boxMs >= NO_STATUS_LINE_MS;
+    if (hasBox && (agent.cli === "codex" ? isCodexReady : hasReported && boxMs >= STILL_MS)) {
       if (!hasReported) await report(agent.directory, { event: "ready" });
       return { outcome: "ready", screen };
     }

@@ -167,6 +167,44 @@ describe.each(CLIS)("%s", (cli) => {
     expect(turnsOf(model, "yes")).toEqual([]);
   });
 
+  test("continues its conversation after the tmux server dies", async ({ repo, crew, model }) => {
+    await repo.add("parser");
+    const { workspace } = await spawnCli(crew, repo, "worker", cli, "--workspace");
+    await repo.mu("task claim parser --for worker");
+    await crew.ask(repo, "worker", "SAY: the brief", "--fresh");
+    await crew.stop();
+    expect((await repo.attempt("task wait parser")).exitCode).toBe(6);
+
+    const resumed = await repo.mu("agent resume worker");
+    await repo.mu("agent wait worker --after-runs 1");
+
+    expect(resumed).toMatchObject({
+      told: "carry-on",
+      agent: { cwd: workspace, tasks: ["parser"] },
+    });
+    expect(turnsOf(model, "Carry on with")[0].prompts[0]).toContain("SAY: the brief");
+  });
+
+  test("gets the skill and the tools from link, until it is removed", async ({ repo, model }) => {
+    const once = {
+      pi: ["-p", "hello"],
+      claude: ["-p", "hello"],
+      codex: ["exec", "hello"],
+    };
+    const seesUs = async () => {
+      expect((await repo.start(cli, once[cli])).exitCode).toBe(0);
+      const request = JSON.stringify(model.turns.at(-1).body);
+      const tools = cli === "pi" ? request : (await repo.start(cli, ["mcp", "list"])).stdout;
+      return [request.includes("land only tested work"), /mu_delegate|git +mu mcp/.test(tools)];
+    };
+
+    await repo.mu("link", cli);
+    await repo.mu("link", cli);
+    expect(await seesUs()).toEqual([true, true]);
+    await repo.mu("link --remove", cli);
+    expect(await seesUs()).toEqual([false, false]);
+  });
+
   test("is seen to stop when its user presses Escape", async ({ repo, crew, model }) => {
     const { pane } = await spawnCli(crew, repo, "worker", cli);
     model.script = () => new Promise(() => {});

@@ -64,14 +64,18 @@ export class Crew {
     return lines.map((line) => JSON.parse(line));
   }
 
+  /** Waits for the agents to end, since they write to the home that is about to be removed. */
   async stop() {
-    const { stdout } = await this.tmux(
-      "display-message",
-      "-p",
-      "#{socket_path}",
-      ";",
-      "kill-server",
-    );
-    if (stdout.trim()) rmSync(stdout.trim(), { force: true });
+    const format = "#{?pane_dead,,#{pane_pid}} #{socket_path}";
+    const { stdout } = await this.tmux("list-panes", "-a", "-F", format, ";", "kill-server");
+    const panes = [...stdout.matchAll(/^(\d*) (.+)$/gm)];
+    const groups = panes.map(([, pid]) => pid);
+    await until(async () => {
+      const running = (await this.world.start("ps", ["-A", "-o", "pgid=", "-o", "stat="])).stdout;
+      return ![...running.matchAll(/(\d+) +[^Z ]\S*$/gm)].some(([, group]) =>
+        groups.includes(group),
+      );
+    });
+    if (panes[0]) rmSync(panes[0][2], { force: true });
   }
 }

@@ -13,7 +13,9 @@ export function obey({ prompt, results }) {
     const [, tool, json] = /^(\S+) ?(.*)$/.exec(rest);
     return kind === "RUN" ? { run: rest } : { tool, input: JSON.parse(json) };
   });
-  const [error, text] = ["FAIL", "SAY"].map((word) => prompt.match(`${word}: (.*)`)?.[1]);
+  const [error, text] = ["FAIL", "SAY"].map(
+    (word) => prompt.match(RegExp(`^\\s*${word}: (.*)`, "m"))?.[1],
+  );
   return (
     calls[results.length] ?? (error ? { error } : { text: text?.replaceAll("\\n", "\n") ?? "ok" })
   );
