@@ -28,6 +28,8 @@ export interface ClaimRequest {
   evidence?: string | undefined;
   /** The workspace holds this task's unfinished work already, and must not move. */
   inPlace?: boolean;
+  /** A further rule, checked in the claim's own op. It throws to refuse. */
+  admit?: (source: NamedState, task: Task) => void;
 }
 
 export interface Claimed extends Assignment {
@@ -66,6 +68,7 @@ async function bidFor(context: Context, request: ClaimRequest): Promise<Bid> {
     const held =
       isNamed && task.progress.substate === "active" && equal(task.progress.owner, owner);
     if (!held) checkClaim(source, task, owner.name, request.force);
+    if (!held) request.admit?.(source, task);
     return { task, held };
   };
 

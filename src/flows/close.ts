@@ -3,7 +3,7 @@ import { conflictError, usageError } from "../model/errors.ts";
 import { type Closed, close } from "../model/lifecycle.ts";
 import { fullName, type NamedState } from "../model/lookup.ts";
 import { openBlockers } from "../model/queries.ts";
-import { isClosed, type Outcome, phaseOf, type Task, type Work } from "../model/task.ts";
+import { isClosed, isScout, type Outcome, phaseOf, type Task, type Work } from "../model/task.ts";
 import type { Context } from "./context.ts";
 import { isOwnedElsewhere, ownersWorkspace } from "./ownership.ts";
 import { publish } from "./publish.ts";
@@ -99,6 +99,10 @@ async function closeHere(context: Context, request: CloseRequest): Promise<Close
     });
 
   if (outcome !== "done") return record(null);
+  if (isScout(task) && !commits) {
+    if (!request.evidence && !request.force) requireReport(version, task);
+    return record(null);
+  }
   const workspace = ownersWorkspace(context, version, task);
   if (workspace || commits) {
     const { closeWithWork } = await import("./close-work.ts");
@@ -117,6 +121,16 @@ async function closeHere(context: Context, request: CloseRequest): Promise<Close
     );
   }
   return record(null);
+}
+
+function requireReport(source: NamedState, task: Task): void {
+  const { since } = task.progress;
+  if (source.state.notes(task.id, 1).some(({ createdAt }) => createdAt >= since)) return;
+  throw conflictError(
+    "no_report",
+    `${task.name} is a scout, and has no report yet.`,
+    step("give it on stdin", "task close", fullName(source, task), "--evidence", "-"),
+  );
 }
 
 function changedMeanwhile(source: NamedState, task: Task) {

@@ -108,6 +108,10 @@ export const statusOf = (task: Task): Status => STATUS_OF[task.progress.substate
 export const isClosed = (task: Task): boolean => statusOf(task) === "CLOSED";
 export const phaseOf = (task: Task): string => `${statusOf(task)}/${task.progress.substate}`;
 
+export const SCOUT = "scout";
+/** A scout delivers a report and lands nothing, whoever takes it next. */
+export const isScout = (task: Task): boolean => task.labels.includes(SCOUT);
+
 /** The commits of a done task that the target does not have yet. */
 export function unlandedWork({ progress }: Task): Work | null {
   return progress.substate === "done" && !progress.landed ? progress.work : null;

@@ -9,6 +9,8 @@ export interface ShellOptions {
   signal?: AbortSignal | undefined;
   /** Gets stdout and stderr, mixed, as they come. */
   onOutput?: (chunk: Buffer) => void;
+  /** Gets the id of the process that leads the command's group. */
+  onStart?: (pid: number) => void;
 }
 
 export interface ShellResult {
@@ -20,13 +22,15 @@ export interface ShellResult {
 }
 
 const TAIL_BYTES = 64 * 1024;
+/** How long a command has between SIGTERM and SIGKILL. */
+export const GRACE_MS = 1000;
 
 /**
  * Leads a new process group and runs the command ($1) in it. A guard waits on descriptor 3, which
  * closes however we end, even by SIGKILL, and then ends the whole group.
  */
 const SUPERVISOR = `
-( trap '' TERM; read _ <&3; kill -s TERM -- -$$; sleep 1; kill -s KILL -- -$$ ) >/dev/null 2>&1 &
+( trap '' TERM; read _ <&3; kill -s TERM -- -$$; sleep ${GRACE_MS / 1000}; kill -s KILL -- -$$ ) >/dev/null 2>&1 &
 exec sh -c "$1" 2>&1 3<&-`;
 
 /** Runs a user's command. None of the processes that it starts outlives it, or us. */
@@ -44,6 +48,8 @@ export async function runShell(command: string, options: ShellOptions): Promise<
     buffer: false,
     reject: false,
   });
+
+  if (child.pid) options.onStart?.(child.pid);
 
   let tail = Buffer.alloc(0);
   child.stdout?.on("data", (chunk: Buffer) => {

@@ -1,5 +1,6 @@
 import { crewVerbs } from "./crew/index.ts";
 import type { Verb, VerbGroup } from "./define.ts";
+import { driveVerbs } from "./drive/index.ts";
 import { historyVerbs } from "./history/index.ts";
 import { planVerbs } from "./plan/index.ts";
 import { setupVerbs } from "./setup/index.ts";
@@ -13,6 +14,7 @@ export const SECTIONS = {
   "Set-up": setupVerbs,
   Plan: { ...planVerbs, ...transferVerbs },
   Work: workVerbs,
+  Drive: driveVerbs,
   Crew: crewVerbs,
   Ship: shipVerbs,
   Share: shareVerbs,

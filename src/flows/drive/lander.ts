@@ -1,0 +1,80 @@
+import { asMuError, type MuError } from "../../model/errors.ts";
+import { holdOn, landingQueue } from "../../model/holds.ts";
+import { reviewsOf } from "../../model/queries.ts";
+import type { State } from "../../model/state.ts";
+import { knownCloneId } from "../../store/clone-id.ts";
+import type { Context } from "../context.ts";
+import { DEFAULT_BATCH, land } from "../land.ts";
+import type { Landing } from "../land-result.ts";
+import { anew } from "./launch.ts";
+import { Tries } from "./tries.ts";
+
+/** Lands one batch after another, and only when the last would not simply be repeated. */
+export class Lander {
+  /** What the last call came to. */
+  last: Landing | undefined;
+  error: MuError | undefined;
+  gateRuns = 0;
+  private tried: string | undefined;
+  private max = DEFAULT_BATCH;
+  private readonly tries = new Tries();
+
+  constructor(
+    private readonly context: Context,
+    private readonly workstream: string,
+  ) {}
+
+  /** It failed in a way that may pass, and will try again. */
+  get isPausing(): boolean {
+    return this.tries.isPausing;
+  }
+
+  /** While it has workers to tend, a run leaves the work of other clones, and held work, alone. */
+  isDue(state: State, isIdle: boolean): boolean {
+    const queue = survey(state);
+    if (queue.length === 0 || this.isPausing || signatureOf(state) === this.tried) return false;
+    const here = knownCloneId(this.context.repo);
+    const isOurs = (clone: string | null | undefined) => !clone || clone === here;
+    return (
+      isIdle ||
+      queue.some(
+        ({ task, hold }) =>
+          !hold &&
+          [task, ...reviewsOf(state, task)].some((each) => isOurs(each.progress.owner?.clone)),
+      )
+    );
+  }
+
+  async land(state: State): Promise<void> {
+    const { workstream, max } = this;
+    this.tried = signatureOf(state);
+    try {
+      const landing = await land(anew(this.context), { workstream, max });
+      [this.last, this.error] = [landing, undefined];
+      this.tries.succeeded();
+      this.gateRuns += landing.gateRuns;
+      this.max = nextBatchSize(landing);
+      if (landing.more || (landing.stopped && this.max !== max && max !== 1))
+        this.tried = undefined;
+    } catch (thrown) {
+      this.context.feedback.signal?.throwIfAborted();
+      this.error = asMuError(thrown);
+      if (this.error.code !== "no_gate" && this.tries.failed()) this.tried = undefined;
+    }
+  }
+}
+
+/** The fix for a red target may be anywhere in the queue. Only a task alone is blamed for lost tests. */
+function nextBatchSize({ stopped }: Landing): number {
+  if (!stopped) return DEFAULT_BATCH;
+  return stopped.cause === "red_target" ? Number.POSITIVE_INFINITY : 1;
+}
+
+/** The holds that the plan alone shows. `land` knows of more. */
+function survey(state: State) {
+  const rules = { reviewRequired: false, hasArrived: () => false };
+  return landingQueue(state).map((each) => ({ task: each.task, hold: holdOn(state, each, rules) }));
+}
+
+const signatureOf = (state: State): string =>
+  JSON.stringify(survey(state).map(({ task, hold }) => [task.progress.stamp, task.id, hold]));
