@@ -1,3 +1,5 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { failure, timeoutError } from "../model/errors.ts";
 import { printable } from "../model/text.ts";
 import { isWorking, readActivity } from "./activity.ts";
@@ -12,11 +14,16 @@ const CONFIRM_STEER_MS = 2000;
 
 /** Control characters are spelled out, since one could end the paste and type the rest as keys. */
 export async function enter({ env, pane, agent }: Line, text: string): Promise<void> {
+  const halfDone = join(agent.directory, "typing");
+  // A send that was killed before its Enter has left its text behind.
+  if (existsSync(halfDone)) await press(env, pane, "C-u");
+  writeFileSync(halfDone, "");
   await paste(env, pane, printable(text));
   if (readActivity(agent.directory).state === "needs_permission") {
     throw dialogError(agent, "It opened during the paste, so the prompt was not submitted.");
   }
   await press(env, pane, "Enter");
+  rmSync(halfDone, { force: true });
 }
 
 export async function typePrompt(line: Line, text: string): Promise<true | null> {

@@ -17,6 +17,7 @@ export interface AgentStatus extends Activity {
   view?: PaneView;
 }
 
+const DELEGATE_MAX = 16;
 const IDLE_THRESHOLD_MS = 5 * 60_000;
 
 /** From files and the process table alone, so a wait can ask as often as it likes. */
@@ -61,12 +62,15 @@ export async function observeOne(env: Environment, agent: Agent): Promise<AgentS
 export const isAtRest = ({ state, held }: AgentStatus): boolean =>
   state === "needs_input" && held === 0;
 
-export function wholeSetting(env: Environment, name: string, fallback: number): number {
+function wholeSetting(env: Environment, name: string, fallback: number): number {
   const value = env[name]?.trim();
   if (!value) return fallback;
   if (/^\d{1,15}$/.test(value)) return Number(value);
   throw usageError("bad_setting", `${name} must be a whole number; got ${JSON.stringify(value)}.`);
 }
+
+export const delegateMax = (env: Environment): number =>
+  Math.max(1, wholeSetting(env, "MU_DELEGATE_MAX", DELEGATE_MAX));
 
 export const isSwitchedOff = (env: Environment, name: "MU_NUDGE" | "MU_DELEGATE"): boolean =>
   /^(0|false|no|off)$/i.test(env[name]?.trim() ?? "");

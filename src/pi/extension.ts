@@ -1,12 +1,10 @@
-import { isSwitchedOff, wholeSetting } from "../crew/status.ts";
+import { delegateMax, isSwitchedOff } from "../crew/status.ts";
 import { randomId } from "../system/ids.ts";
 import type { Host, Pi } from "./api.ts";
 import { attachDelegateTools } from "./delegate-tools.ts";
 import { Delegates } from "./delegates.ts";
 import { attachNudge } from "./nudge.ts";
 import { Worker } from "./worker.ts";
-
-const DELEGATE_MAX = 16;
 
 interface Lasting {
   host: Host;
@@ -19,6 +17,7 @@ const shelf = globalThis as { gitMu?: Lasting };
 
 function begin(pi: Pi): Lasting {
   const { env } = process;
+  const max = delegateMax(env);
   const { MU_AGENT_DIR: directory, MU_CONTROL: socket } = env;
   // A pi that this one starts must not take over its socket.
   delete env.MU_CONTROL;
@@ -26,7 +25,6 @@ function begin(pi: Pi): Lasting {
   const worker = directory && socket ? new Worker(host, directory, socket) : undefined;
   // The commands that it runs inherit this, which marks the work that it dispatches.
   if (!worker) env.MU_ORCHESTRATOR = randomId();
-  const max = Math.max(1, wholeSetting(env, "MU_DELEGATE_MAX", DELEGATE_MAX));
   return { host, worker, delegates: new Delegates(host, max) };
 }
 

@@ -40,8 +40,8 @@ export class Worker {
     pi.on("agent_start", () => this.report({ event: "working" }));
     pi.on("message_start", async ({ message }) => {
       if (message.role !== "user") return;
-      const at = this.queued.indexOf(textOf(message));
-      if (at >= 0) this.queued.splice(at, 1);
+      // Another extension may have rewritten it.
+      this.queued.splice(Math.max(0, this.queued.indexOf(textOf(message))), 1);
       await this.report({ event: "prompt" });
       this.events.emit("prompt");
     });

@@ -127,6 +127,13 @@ describe.each(CLIS)("%s", (cli) => {
       runs: 2,
     });
     expect(turnsOf(model, "SAY: back")).toHaveLength(1);
+
+    await startHolding(repo, "FAIL: again");
+    await repo.mu("agent send worker", "SAY: not lost");
+    repo.write({ go: "" });
+    await until(
+      async () => (await repo.attempt("agent wait worker")).json.agents[0].lastText === "not lost",
+    );
   });
 
   test("exits 7 at a trust dialog, and types nothing into it", async ({ world, crew, model }) => {
@@ -195,7 +202,7 @@ describe.each(CLIS)("%s", (cli) => {
       expect((await repo.start(cli, once[cli])).exitCode).toBe(0);
       const request = JSON.stringify(model.turns.at(-1).body);
       const tools = cli === "pi" ? request : (await repo.start(cli, ["mcp", "list"])).stdout;
-      return [request.includes("land only tested work"), /mu_delegate|git +mu mcp/.test(tools)];
+      return [/git-mu[:<]/.test(request), /mu_delegate|git +mu mcp/.test(tools)];
     };
 
     await repo.mu("link", cli);

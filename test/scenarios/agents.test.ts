@@ -42,6 +42,21 @@ test("any text arrives whole and once, even in copy mode", async ({ repo, crew }
   expect(crew.prompts("worker")).toEqual([...texts, "one\\x1b[201~\\x0dtwo"]);
 });
 
+test("a send that is killed before its Enter can be run again", async ({ repo, crew, world }) => {
+  await crew.spawn(repo, "worker");
+  const tmux = (await world.start("sh", ["-c", "command -v tmux"])).stdout.trim();
+  world.write({
+    "fatal/tmux": `#!/bin/sh\ncase "$*" in *Enter*) kill -9 $PPID; exit;; esac\nexec ${tmux} "$@"\n`,
+  });
+  await world.start("chmod", ["+x", "fatal/tmux"]);
+
+  await repo.with({ PATH: `${world.path}/fatal:${world.env.PATH}` }).run("agent send worker hello");
+  expect(crew.prompts("worker")).toEqual([]);
+  await crew.ask(repo, "worker", "hello");
+
+  expect(crew.prompts("worker")).toEqual(["hello"]);
+});
+
 test("a busy agent gets plain prompts after its run, in order, and steering now", async ({
   repo,
   crew,

@@ -67,6 +67,7 @@ process.stdin.on("data", (text) => {
     const key = unread[0];
     unread = unread.slice(1);
     if (key === "\x1b") stop();
+    else if (key === "\x15") typed = "";
     else if (key !== "\r") typed += key;
     else {
       submit(typed);

@@ -4,7 +4,7 @@ import { agentStep, dialogError } from "../../crew/errors.ts";
 import { launchAgent, requirePrograms } from "../../crew/launch.ts";
 import { type Agent, agentDirectory, findAgent, forgetAgent } from "../../crew/records.ts";
 import { awaitStartup } from "../../crew/startup.ts";
-import { type AgentStatus, quickStatus } from "../../crew/status.ts";
+import { type AgentStatus, delegateMax, quickStatus } from "../../crew/status.ts";
 import { endAgent } from "../../crew/stop.ts";
 import { conflictError, EXIT, MuError, timeoutError } from "../../model/errors.ts";
 import { lastLines } from "../../system/output.ts";
@@ -33,6 +33,8 @@ export function spawnAgent(context: Context, request: SpawnRequest): Promise<Age
   const { workstream, name } = request;
   const chosen = chooseCli(env, request.cli, request.command);
   requirePrograms(env, chosen);
+  // A bad value would stop the extension from loading.
+  if (chosen.cli === "pi") delegateMax(env);
   return withAgentLock(context, request, async () => {
     await readWorkstream(context, workstream);
     await clearName(context, request);
