@@ -29,6 +29,7 @@ const SEPARATE = ["execa", "simple-git", "fast-xml-parser"];
 
 /** Modules that are whole bundles, with their own copy of what they import. Only plain data may cross. */
 const APART = {
+  "board.js": "src/board/server.ts",
   "mcp.js": "src/mcp/server.ts",
   "completion.js": "src/cli/completion/candidates.ts",
   "width.js": "src/cli/width.ts",
@@ -96,7 +97,21 @@ const modulesApart = {
   },
 };
 
-const packages = new Set();
+const FOR_BROWSER = { platform: "browser", format: "esm", target: "es2023" };
+
+/** The board's page, with its graph library beside it. */
+const PAGE = {
+  "board-page.mjs": {
+    entryPoints: ["src/board/page/main.tsx"],
+    alias: { "@dagrejs/dagre": "./board-graph.mjs" },
+    external: ["./board-graph.mjs"],
+  },
+  "board-page.css": { entryPoints: ["src/board/page/styles/index.css"] },
+  "board-graph.mjs": { stdin: { contents: 'export * from "@dagrejs/dagre";', resolveDir: root } },
+};
+
+// dagre's own build holds a copy of this one.
+const packages = new Set(["node_modules/@dagrejs/graphlib"]);
 
 function write(name, content) {
   // Whole or not at all, for commands that run during a build.
@@ -126,7 +141,7 @@ async function bundle(name, options) {
   );
   const hash = createHash("sha256").update(code).digest("hex").slice(0, 16);
   const wrapped = `// ${hash}\n(function (module, require, __dirname) {\n${code}})\n`;
-  write(name, name.endsWith(".cjs") ? code : wrapped);
+  write(name, name.endsWith(".js") ? wrapped : code);
   for (const input of Object.keys(Object.values(metafile.outputs)[0].inputs)) {
     const folder = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0];
     if (folder) packages.add(folder);
@@ -150,6 +165,7 @@ await Promise.all([
   ),
   // One CommonJS file serves `import` too, so both see the same `MuError`.
   bundle("library.cjs", { entryPoints: ["src/index.ts"], plugins: [quickStart] }),
+  ...Object.entries(PAGE).map(([name, options]) => bundle(name, { ...FOR_BROWSER, ...options })),
   ...SEPARATE.map((name) =>
     bundle(`${name}.js`, { stdin: { contents: `export * from "${name}";`, resolveDir: root } }),
   ),

@@ -27,7 +27,7 @@ function problemWith(file, specifier) {
   return topOf(target) !== topOf(file) && depthOf(target) <= depthOf(file) && "it is not below";
 }
 
-const files = readdirSync("src", { recursive: true }).filter((file) => file.endsWith(".ts"));
+const files = readdirSync("src", { recursive: true }).filter((file) => /\.tsx?$/.test(file));
 const problems = files.flatMap((file) => {
   if (depthOf(file) < 0) return `src/${file} is in no layer`;
   const imports = readFileSync(join("src", file), "utf8").matchAll(

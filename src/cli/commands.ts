@@ -3,6 +3,7 @@ import type { Verb, VerbGroup } from "../verbs/define.ts";
 
 /** Commands that start another face. They are not verbs of the catalog, which knows no face. */
 const FACES = {
+  board: () => import("../board/command.ts"),
   mcp: () => import("../mcp/command.ts"),
   completion: () => import("./completion/command.ts"),
 } satisfies VerbGroup;

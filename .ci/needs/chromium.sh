@@ -1,0 +1,2 @@
+# A real browser, for test/real/board.test.ts.
+debian_tool chromium chromium
