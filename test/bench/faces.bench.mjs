@@ -1,0 +1,85 @@
+import { connectMcp, openLibrary } from "../support/faces.mjs";
+import { randomGraph, repositoryWith } from "./plans.mjs";
+import { median, printTable } from "./timing.mjs";
+
+const SIZES = [100, 10_000, 100_000];
+const [READ_MS, WRITE_MS] = [1, 8];
+
+/** Each gives `call(verb, input)`, which throws on any failure, and `close()`. */
+const FACES = {
+  async library(repo) {
+    const mu = await openLibrary(repo);
+    const call = (verb, input) => verb.split(" ").reduce((object, word) => object[word], mu)(input);
+    return { call, close: mu.close };
+  },
+  async MCP(repo) {
+    const client = await connectMcp(repo);
+    const call = async (verb, input) => {
+      const { text, isError } = await client.tool(verb.replace(" ", "_"), input);
+      if (isError) throw new Error(text);
+    };
+    return { call, close: () => client.close() };
+  },
+};
+
+/** Writes go first, so reads meet a used index. */
+const calls = (some, fresh) => [
+  ["add", WRITE_MS, "task add", (i) => ({ name: fresh(i), title: "One more task" })],
+  ["note", WRITE_MS, "task note", (i) => ({ name: some(i), text: "What was learned today" })],
+  ["block", WRITE_MS, "task block", (i) => ({ name: some(i), by: [fresh(i)] })],
+  ["claim", WRITE_MS, "task claim", (i) => ({ name: fresh(i), for: `w${i}` })],
+  ["close", WRITE_MS, "task close", (i) => ({ name: fresh(i) })],
+  ["next", READ_MS, "task next", () => ({})],
+  ["show", READ_MS, "task show", (i) => ({ name: some(i) })],
+  ["notes", READ_MS, "task notes", (i) => ({ name: some(i) })],
+  ["state", READ_MS, "state", () => ({})],
+  ["list", READ_MS, "task list", () => ({})],
+  ["log", READ_MS, "log", () => ({})],
+];
+
+/**
+ * Times each call, from request to answer, on any repository with one workstream that has open
+ * tasks. It adds tasks there. Gives `{library, MCP}`, each a map of `name => {ms, target}` medians.
+ */
+export async function timeFaces(repo, { runs = 101, warmUps = 20 } = {}) {
+  const names = await repo.names("task list --status OPEN -n 0");
+  const some = (i) => names[(i * 7919) % names.length];
+  const results = {};
+  for (const [face, open] of Object.entries(FACES)) {
+    const { call, close } = await open(repo);
+    const prefix = `new-${Date.now().toString(36)}`;
+    results[face] = new Map();
+    try {
+      for (const [name, target, verb, input] of calls(some, (i) => `${prefix}-${i}`)) {
+        const times = [];
+        for (let i = 0; i < warmUps + runs; i++) {
+          const started = performance.now();
+          await call(verb, input(i));
+          times.push(performance.now() - started);
+        }
+        results[face].set(name, { ms: median(times.slice(warmUps)), target });
+      }
+    } finally {
+      await close();
+    }
+  }
+  return results;
+}
+
+export default async function faces(world) {
+  const columns = [];
+  for (const size of SIZES) {
+    const results = await timeFaces(await repositoryWith(world, `plan-${size}`, randomGraph(size)));
+    for (const [face, times] of Object.entries(results)) {
+      columns.push({ heading: `${face}, ${size.toLocaleString("en")} tasks`, times });
+    }
+  }
+  const cell = ({ ms, target }) => `${ms.toFixed(2)} ms${ms > target ? " over" : ""}`;
+  printTable(
+    ["", ...columns.map(({ heading }) => heading)],
+    [...columns[0].times.keys()].map((name) => [
+      `\`${name}\``,
+      ...columns.map(({ times }) => cell(times.get(name))),
+    ]),
+  );
+}
