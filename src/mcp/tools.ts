@@ -29,6 +29,7 @@ const OFFERS: Record<string, Offer> = {
   "task release": { omit: ["force"] },
   "task wait": { reads: true },
   land: {},
+  delegate: { omit: ["cli", "command", "name", "keep"] },
   log: { reads: true, omit: ["text", "tail", "kind", "group"] },
 };
 

@@ -56,7 +56,7 @@ test("the tools are few and small, and refuse what the command line refuses", as
   // JSON of this kind takes about four characters a token, and the budget is 3,000 tokens.
   expect(JSON.stringify(tools).length + client.getInstructions().length).toBeLessThan(10_500);
   const fields = tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties));
-  expect(fields.filter((key) => ["command", "exec", "force"].includes(key))).toEqual([]);
+  expect(fields.filter((key) => ["cli", "command", "exec", "force"].includes(key))).toEqual([]);
   expect(await client.tool("task_show", { name: "parsre" })).toEqual({
     isError: true,
     text: `${(await repo.run("task show parsre -w app")).stderr}(exit 3)`,

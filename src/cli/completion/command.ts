@@ -12,7 +12,7 @@ export default defineVerb({
     '  zsh, in ~/.zshrc after compinit:  eval "$(git mu completion zsh)"',
     "  fish, in config.fish:             git mu completion fish | source",
   ].join("\n"),
-  examples: ["completion bash", "completion fish > ~/.config/fish/completions/git-mu.fish"],
+  examples: ["completion bash", "completion fish > ~/.config/fish/conf.d/git-mu.fish"],
   input: {
     shell: {
       type: "string",
