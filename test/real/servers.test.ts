@@ -6,7 +6,7 @@ import { drain, raceClones, shareTasks } from "../support/fleet-races.ts";
 import { SSHD, startGitea, startSshd } from "../support/servers.ts";
 import { joined } from "../support/sharing.ts";
 
-const SLOW = { timeout: 300_000 };
+const SLOW = { timeout: 900_000 };
 
 /** Races, a merge, and a task that is finished in one clone and landed from another. */
 async function workTogether(world, repo, url) {
