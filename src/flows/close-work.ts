@@ -1,10 +1,12 @@
+import { listRefs } from "../git/refs.ts";
 import { shellStep, step } from "../model/command.ts";
 import { conflictError } from "../model/errors.ts";
 import { fullName } from "../model/lookup.ts";
+import { listTasks } from "../model/queries.ts";
 import { layersUnder } from "../model/stack.ts";
-import type { Work } from "../model/task.ts";
+import type { Footing, Task, Work } from "../model/task.ts";
 import { someOf } from "../model/text.ts";
-import { workRef } from "../store/format.ts";
+import { WORK_REFS, workRef } from "../store/format.ts";
 import { namedCommits, newCommits } from "../workspace/commits.ts";
 import { findWorkspace, saveWorkspace, type Workspace } from "../workspace/records.ts";
 import { inspect, refuseIfUnderway } from "../workspace/rescue.ts";
@@ -35,7 +37,8 @@ export async function closeWithWork(
         to: work.head,
       });
     if (work) await reviewIfRequired(context, assignment);
-    return record(work && { ...work, author });
+    const borrowed = work ? await borrowedWork(context, assignment, work) : [];
+    return record(work && { ...work, builtOn: [...work.builtOn, ...borrowed], author });
   };
 
   if (range !== undefined || !workspace) {
@@ -78,6 +81,26 @@ export async function closeWithWork(
       saveWorkspace(context.repo, { ...current, position: { ...position, saved: contents.head } });
     return result;
   });
+}
+
+/** Other tasks whose commits are among these. The work is built on them, and shares their fate. */
+async function borrowedWork(
+  context: Context,
+  { source, task }: Assignment,
+  work: Omit<Work, "author">,
+): Promise<Footing[]> {
+  const known = [task.progress.work?.head, ...work.builtOn.map(({ head }) => head)];
+  const pinned = await listRefs(context.repo, WORK_REFS);
+  const heads = work.commits
+    .slice(0, -1)
+    .filter((commit) => pinned.has(commit) && !known.includes(commit));
+  if (heads.length === 0) return [];
+  const where = ({ id, progress }: Task) =>
+    id !== task.id && heads.includes(progress.work?.head ?? "");
+  return listTasks(source.state, { where }).tasks.map(({ id, progress }) => ({
+    task: id,
+    head: progress.work?.head ?? "",
+  }));
 }
 
 function dirty({ agent, path }: Workspace, edits: string[]) {

@@ -1,10 +1,11 @@
 import { step } from "../model/command.ts";
 import { conflictError, usageError } from "../model/errors.ts";
-import { type Closed, close } from "../model/lifecycle.ts";
+import { type Closed, close, reviewedTask } from "../model/lifecycle.ts";
 import { fullName, type NamedState } from "../model/lookup.ts";
 import { openBlockers } from "../model/queries.ts";
 import { isClosed, isScout, type Outcome, phaseOf, type Task, type Work } from "../model/task.ts";
 import type { Context } from "./context.ts";
+import { warnIfOnBranch } from "./edit-plan.ts";
 import { isOwnedElsewhere, ownersWorkspace } from "./ownership.ts";
 import { publish } from "./publish.ts";
 import { readTask, type TaskInput } from "./scope.ts";
@@ -98,6 +99,8 @@ async function closeHere(context: Context, request: CloseRequest): Promise<Close
       },
     });
 
+  const reviewed = outcome === "rejected" && reviewedTask(version, task);
+  if (reviewed) warnIfOnBranch(context, reviewed);
   if (outcome !== "done") return record(null);
   if (isScout(task) && !commits) {
     if (!request.evidence && !request.force) requireReport(version, task);

@@ -59,6 +59,8 @@ export async function sortQueue(
   const merged = await arrivals.inHistory(here);
   const [arrived, batched] = [new Set<string>(), new Set<string>()];
 
+  const fixes = new Set<string>();
+
   for (const whole of candidates) {
     const candidate = { ...whole, needs: whole.needs.filter(({ id }) => !arrived.has(id)) };
     const { task, work, needs } = candidate;
@@ -87,14 +89,16 @@ export async function sortQueue(
       queue.arrived.push({ candidate, commit });
     } else if (names && !names.includes(task.name)) {
       // Not asked for.
-    } else if (hold || queue.batch.length >= max) {
+    } else if (hold || (queue.batch.length >= max && !fixes.has(task.id))) {
       queue.more ||= !hold;
       queue.held.push({ name: task.name, reason: hold || "waits for the next batch" });
     } else {
       batched.add(task.id);
+      for (const fix of candidate.fixes) fixes.add(fix.id);
       queue.batch.push(candidate);
     }
   }
+  for (const each of queue.batch) each.fixes = each.fixes.filter(({ id }) => !arrived.has(id));
   return queue;
 }
 

@@ -50,10 +50,7 @@ export async function previewBatch(
   candidates: Candidate[],
 ): Promise<Verdict> {
   const { steps, refused, waiting } = await builder.build(candidates);
-  const held = waiting.map(({ candidate, on }) => ({
-    name: candidate.task.name,
-    reason: `needs ${on} to land first`,
-  }));
+  const held = waiting.map(({ candidate, reason }) => ({ name: candidate.task.name, reason }));
   return { steps, ejected: refused, held, flaky: [], missingTests: [], stopped: null };
 }
 

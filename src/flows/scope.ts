@@ -9,6 +9,7 @@ import { someOf } from "../model/text.ts";
 import type { Version } from "../store/version.ts";
 import { workspaceAt } from "../workspace/records.ts";
 import type { Context } from "./context.ts";
+import { editPlan } from "./edit-plan.ts";
 
 /** A task or an agent, and the workstream that it is in. */
 export interface Located {
@@ -85,7 +86,10 @@ export async function editTask<T>(
   apply: (plan: Plan, task: Task) => T,
 ): Promise<T> {
   const { workstream, name } = await locate(context, "task", input);
-  return context.write(workstream, { intent, apply: (plan) => apply(plan, plan.require(name)) });
+  return editPlan(context, workstream, {
+    intent,
+    apply: (plan) => apply(plan, plan.require(name)),
+  });
 }
 
 /** Another task of the same plan, named with or without its workstream. */

@@ -51,9 +51,23 @@ export class Arrivals {
   }
 
   /** Whether the target has all of the change from one commit to another. */
-  async hasContent(base: string, head: string): Promise<boolean> {
-    const merged = await this.picker.merge(this.tip, base, head);
-    return "tree" in merged && merged.tree === (await this.ledger.objects.commit(this.tip)).tree;
+  async hasContent(base: string, head: string, at = this.tip): Promise<boolean> {
+    const merged = await this.picker.merge(at, base, head);
+    return "tree" in merged && merged.tree === (await this.ledger.objects.commit(at)).tree;
+  }
+
+  /** The same, at any time since `base`: later commits may have edited what a squash brought in. */
+  private async hadContent(base: string, head: string): Promise<boolean> {
+    const { repo } = this.ledger;
+    const [path] = await gitLines(repo, ["diff-tree", "-r", "-z", "--name-only", base, head]);
+    const walk = ["rev-list", "--first-parent", "--reverse", this.tip, `^${base}`, "--"];
+    for (const at of [
+      this.tip,
+      ...(path ? await gitLines(repo, [...walk, `:(top,literal)${path}`]) : []),
+    ]) {
+      if (await this.hasContent(base, head, at)) return true;
+    }
+    return false;
   }
 
   /** By work head, or by task name where a commit gives no head: the commit that says so. */
@@ -66,7 +80,7 @@ export class Arrivals {
   private async marksIfMerged(branch: string): Promise<Map<string, string>> {
     const proposed = await readRef(this.ledger.repo, proposalRef(branch));
     const base = proposed && (await mergeBase(this.ledger.repo, this.tip, proposed));
-    const isMerged = proposed && base && (await this.hasContent(base, proposed));
+    const isMerged = proposed && base && (await this.hadContent(base, proposed));
     return isMerged ? this.readMarks(proposed, base) : new Map();
   }
 

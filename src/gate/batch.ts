@@ -29,7 +29,7 @@ export interface Batch {
   steps: Stacked[];
   refused: (Refusal & { candidate: Candidate; ahead: Stacked[] })[];
   /** Left out because a task that they need is not in the batch. */
-  waiting: { candidate: Candidate; on: string }[];
+  waiting: { candidate: Candidate; reason: string }[];
 }
 
 /** Picks tasks onto the target. It keeps each result, so a rebuilt batch reuses its commits. */
@@ -44,12 +44,35 @@ export class BatchBuilder {
   ) {}
 
   async build(candidates: readonly Candidate[]): Promise<Batch> {
+    const batch = await this.stackAll(candidates);
+    const placed = new Set(batch.steps.map(({ candidate }) => candidate?.task.id));
+    for (const { candidate } of batch.steps) {
+      const absent = candidate?.fixes.find(({ id }) => !placed.has(id));
+      if (!candidate || !absent) continue;
+      // A fix comes after its task, so only now is it known to be missing.
+      const refused = batch.refused.filter((each) => each.candidate.task.id === absent.id);
+      const rest = await this.build(
+        candidates.filter((each) => each !== candidate && each !== refused[0]?.candidate),
+      );
+      return {
+        steps: rest.steps,
+        refused: [...refused, ...rest.refused],
+        waiting: [
+          { candidate, reason: `needs its fix ${absent.name} to land with it` },
+          ...rest.waiting,
+        ],
+      };
+    }
+    return batch;
+  }
+
+  private async stackAll(candidates: readonly Candidate[]): Promise<Batch> {
     const batch: Batch = { steps: [], refused: [], waiting: [] };
     const placed = new Set<string>();
     for (const candidate of candidates) {
       const absent = candidate.needs.find(({ id }) => !placed.has(id));
       if (absent) {
-        batch.waiting.push({ candidate, on: absent.name });
+        batch.waiting.push({ candidate, reason: `needs ${absent.name} to land first` });
         continue;
       }
       const onto = batch.steps.at(-1) ?? this.base;

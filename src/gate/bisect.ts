@@ -35,12 +35,15 @@ export async function sift<Step extends Link>(trial: Trial<Step>): Promise<Sifte
   const fresh = new Map<string, boolean>();
   const culprits: Sifted<Step>["culprits"] = [];
   const flaky: Step[] = [];
+  /** Trees that failed before the latest pass, and so on a machine that worked. */
+  const failedSoundly = new Set<string>();
   const blamed = () => culprits.map(({ step }) => step);
   const known = async (step: Step) => fresh.get(step.tree) ?? (await trial.recall(step));
   const run = async (step: Step, again = false) => {
     const passed = await trial.run(step, again);
     if (passed && fresh.get(step.tree) === false) flaky.push(step);
     fresh.set(step.tree, passed);
+    if (passed) for (const [tree, result] of fresh) if (!result) failedSoundly.add(tree);
     return passed;
   };
   // A failure on record may come from a machine that has since been mended.
@@ -71,10 +74,11 @@ export async function sift<Step extends Link>(trial: Trial<Step>): Promise<Sifte
       chain.slice(at).flatMap(({ tree }) => (fresh.get(tree) === false ? tree : [])),
     );
     const explained = failures.size >= 2 && (await passes(rest.at(-1) ?? before));
-    // If nothing has passed yet today, it may be the machine that is broken.
-    if (![...fresh.values()].includes(true) && !(await run(before, true))) continue;
     if (!explained && !fresh.has(suspect.tree) && (await run(suspect))) continue;
     if (!explained && (await run(suspect))) continue;
+    // Until something passes after the failure, it may be the machine that has broken.
+    const failed = fresh.has(suspect.tree) ? suspect : top;
+    if (!failedSoundly.has(failed.tree) && !(await run(before, true))) continue;
     culprits.push({ step: suspect, ahead: chain.slice(0, at) });
     chain = rest;
   }

@@ -33,6 +33,7 @@ export async function checkPrePush(
   input: string,
 ): Promise<void> {
   if (isAnotherRemote(place.settings, target, remote)) return;
+  refusePrivatePlan(place.settings, target, input);
   // The first column is what the user typed, and may hold spaces.
   for (const [to, ref, from] of rows(input).map((row) => row.slice(-3))) {
     if (ref !== target.ref) continue;
@@ -41,6 +42,21 @@ export async function checkPrePush(
     const tip = isHere ? update.from : await knownTip(place.repo, target);
     await checkTarget(place, target.branch, update, tip, undefined);
   }
+}
+
+/** `git push --mirror` would send the plan to the code's remote, when the user chose another for it. */
+function refusePrivatePlan(settings: Settings, target: Target, input: string): void {
+  const shared = settings.get("mu.remote");
+  if (!shared || !isAnotherRemote(settings, target, shared)) return;
+  const leak = rows(input).find(
+    (row) => oidOrNull(row.at(-3)) && /^refs\/mu\/(?!gates\/)/.test(row.at(-2) ?? ""),
+  );
+  if (!leak) return;
+  throw gateError(
+    "private_plan",
+    `Refused: this push sends ${leak.at(-2)} to ${target.remote}, and tasks are shared only with ${shared}.`,
+    shellStep("push the branches alone", "git", "push", "--all", target.remote ?? ""),
+  );
 }
 
 /** A URL can be spelled in many ways, so only a named remote with another one, such as a fork, is let off. */
@@ -114,14 +130,14 @@ async function checkTarget(
   const verification = await verifyCommit({ ...place, rules, alsoAt: pushed }, to);
   if (verification.verified) return;
   const counted = settings.get("mu.allowedsigners")
-    ? " Only records signed by an allowed key count."
+    ? " Only records signed by an allowed key count (mu.signingKey)."
     : "";
   const where = pushed
-    ? " The server counts only the records that it has been sent (mu.gateRemote)."
+    ? " The server counts only the records that it has been sent (git mu init --gate-remote REMOTE sends them)."
     : "";
   throw gateError(
     "unverified",
     `Refused: ${shortId(to)} is not verified for ${branch}: ${whyUnverified(verification)}.${counted}${where}`,
-    step("gate it and push it", "push"),
+    ...(pushed ? [] : [step("gate it and push it", "push")]),
   );
 }

@@ -48,16 +48,29 @@ function readXml(file: string): string {
 }
 
 function collect(element: Element, suites: string[], result: TestReport): void {
+  const failedBefore = result.counts.failed;
   const children = (tag: string) =>
     ((element[tag] ?? []) as unknown[]).map((child) => Object(child) as Element);
   for (const group of children("testsuites")) collect(group, suites, result);
   for (const suite of children("testsuite"))
     collect(suite, [...suites, `${suite["@name"] ?? ""}`], result);
   for (const test of children("testcase")) {
-    const outcome =
-      "skipped" in test ? "skipped" : "failure" in test || "error" in test ? "failed" : "passed";
+    const outcome = outcomeOf(test);
     result.counts[outcome]++;
     const parts = new Set([...suites, `${test["@classname"] ?? ""}`, `${test["@name"] ?? ""}`]);
     if (outcome !== "skipped") result.names.push([...parts].filter(Boolean).join(" > "));
   }
+  // A suite can fail outside any of its tests, as in its set-up.
+  const declared = (Number(element["@failures"]) || 0) + (Number(element["@errors"]) || 0);
+  if (declared > 0 || hasFailure(element)) {
+    result.counts.failed = Math.max(result.counts.failed, failedBefore + 1);
+  }
+}
+
+const hasFailure = (element: Element) => "failure" in element || "error" in element;
+
+function outcomeOf(test: Element): keyof TestCounts {
+  const status = `${test["@status"]}`;
+  if ("skipped" in test || /^(notrun|skip|disabled)/i.test(status)) return "skipped";
+  return hasFailure(test) || /^(fail|error)/i.test(status) ? "failed" : "passed";
 }

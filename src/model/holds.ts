@@ -9,6 +9,8 @@ import { someOf } from "./text.ts";
 export interface Candidate extends Layer {
   /** The unlanded tasks that must land before it or with it. */
   needs: Task[];
+  /** The unlanded fixes for what its reviews found, without which it does not land. */
+  fixes: Task[];
 }
 
 /** All of a workstream's unlanded work: oldest first, but each piece after what it needs. */
@@ -25,10 +27,23 @@ export function landingQueue(state: State): Candidate[] {
       ...footings.filter(unlandedWork),
       ...layersUnder(state, task).map((layer) => layer.task),
     ];
-    candidates.set(task.id, { task, work, needs: under });
+    candidates.set(task.id, {
+      task,
+      work,
+      needs: under,
+      fixes: fixesFor(state, task).map((fix) => fix.task),
+    });
   }
   const needs = (id: string) => candidates.get(id)?.needs.map((task) => task.id) ?? [];
   return dependencyOrder(candidates.keys(), needs).flatMap((id) => candidates.get(id) ?? []);
+}
+
+function fixesFor(state: State, reviewed: Task): Layer[] {
+  const findings = reviewsOf(state, reviewed).flatMap((review) => blockersOf(state, review));
+  return findings.flatMap((task) => {
+    const work = unlandedWork(task);
+    return work?.builtOn.some((footing) => footing.task === reviewed.id) ? { task, work } : [];
+  });
 }
 
 export interface HoldRules {
@@ -51,6 +66,10 @@ export function holdOn(state: State, { task, work }: Layer, rules: HoldRules): s
     const findings = openBlockers(state, review).map(({ name }) => name);
     if (findings.length > 0)
       return `its review ${review.name} has open findings: ${someOf(findings)}`;
+  }
+  for (const fix of fixesFor(state, task)) {
+    const hold = holdOn(state, fix, rules);
+    if (hold) return `lands with its fix ${fix.task.name}, which ${hold}`;
   }
   for (const footing of work.builtOn) {
     const under = state.task(footing.task);

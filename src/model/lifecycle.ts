@@ -34,7 +34,7 @@ function wrongPhase(source: NamedState, task: Task, action: string) {
   return conflictError(
     owned ? "task_owned" : "wrong_state",
     `Cannot ${action} ${task.name}: it is ${owned && owner ? `owned by ${owner.name}` : phaseOf(task)}.`,
-    substate === "todo"
+    substate === "todo" || (owned && action === "claim")
       ? step("see it", "task show", name)
       : step("make it OPEN/todo", wayBack(substate), name),
   );

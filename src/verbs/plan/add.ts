@@ -1,3 +1,4 @@
+import { editPlan } from "../../flows/edit-plan.ts";
 import { chooseWorkstream, locate, sibling } from "../../flows/scope.ts";
 import { isReady } from "../../model/queries.ts";
 import { someOf } from "../../model/text.ts";
@@ -48,7 +49,7 @@ export default defineVerb({
       input.name === undefined
         ? { workstream: await chooseWorkstream(context, input.workstream), name: undefined }
         : await locate(context, "task", { ...input, name: input.name });
-    return context.write(workstream, {
+    return editPlan(context, workstream, {
       intent: "task.add",
       apply(plan) {
         const reviews = input.reviews === undefined ? null : sibling(plan, input.reviews).id;
