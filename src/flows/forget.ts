@@ -5,6 +5,7 @@ import { findCommit } from "../git/revisions.ts";
 import { step } from "../model/command.ts";
 import { conflictError } from "../model/errors.ts";
 import { requireLive } from "../model/lookup.ts";
+import { SCRATCH } from "../model/names.ts";
 import { isLive } from "../model/state.ts";
 import { plural } from "../model/text.ts";
 import { FILES, workstreamRef } from "../store/format.ts";
@@ -60,6 +61,10 @@ async function forgettable(context: Context, name: string) {
       `${name} ${isLive(state) ? "is live" : "still has workspaces"}, so it cannot be forgotten.`,
       step("see what ending it would do", "workstream teardown", name),
     );
+  }
+  // Any write makes scratch again, and would then lose to the remote's teardown.
+  if (name === SCRATCH && (await sharedRemote(context))) {
+    throw conflictError("shared_scratch", "A clone that shares its tasks cannot forget scratch.");
   }
   const unsent = await unpublishedOps(context, version);
   if (unsent === 0) return [{ ...version, tip }];

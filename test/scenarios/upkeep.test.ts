@@ -130,6 +130,10 @@ test("a shared workstream is forgotten once published, and stays so", async ({ a
   await ann.add("fresh");
   expect((await ann.mu("sync")).conflicts).toEqual([]);
   expect(await ann.names("task list")).toEqual(["fresh"]);
+
+  await ann.mu("log -w scratch", "used");
+  await ann.mu("workstream teardown scratch --yes");
+  expect((await ann.attempt("db forget scratch --yes")).error?.error).toBe("shared_scratch");
 });
 
 test("doctor --deep finds drift in the index or the state, and rebuild mends it", async ({

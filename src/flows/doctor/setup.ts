@@ -8,8 +8,8 @@ import { plural, shortId, someOf } from "../../model/text.ts";
 import { targetBaseline, unverifiedOnTarget } from "../verify.ts";
 import { type Check, ok, problem, warning } from "./finding.ts";
 
-/** The first with `core.fsync`, on which durable writes rest. */
-const OLDEST_GIT = [2, 36] as const;
+/** The oldest that the tests run on. */
+const OLDEST_GIT = [2, 39] as const;
 
 export const tools: Check = async ({ repo }) => {
   const version = /\d[\d.]*\d/.exec(await git(repo, ["version"]))?.[0] ?? "";
@@ -55,6 +55,7 @@ export const target: Check = async (context) => {
     problem(
       `The target ends in ${plural(commits.length, "unverified commit")}: ${someOf(commits.map(shortId), 4)}.`,
       step("gate its tip", "gate run", shortId(baseline.commit)),
+      step("or see whether another clone has", "verify", shortId(baseline.commit), "--fetch"),
     ),
   ];
 };
