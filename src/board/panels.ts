@@ -40,7 +40,11 @@ const cut = (text: string, limit: number) => ({
 
 /** All that the page can ask for. Each part is read alone, so a slow or broken one delays no other. */
 const PANELS = {
-  graph: async ({ version, query }: Asked) => graphOf(version.state, query.get("around")),
+  graph: async ({ version, query }: Asked) => ({
+    workstream: version.workstream,
+    tip: version.tip,
+    ...graphOf(version.state, query.get("around")),
+  }),
 
   search: async ({ version, query }: Asked) => search(version.state, query.get("q") ?? ""),
 

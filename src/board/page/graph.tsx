@@ -2,15 +2,15 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/ho
 import { plural } from "../../model/text.ts";
 import type { Panels } from "../panels.ts";
 import { moveAmongCards } from "./keys.ts";
-import { CARD, type Group, groupsOf, type Point, pack } from "./layout.ts";
+import { CARD, type Group, groupsOf, type Link, type Point, pack } from "./layout.ts";
 import { Badge, number, useStage } from "./parts.tsx";
 import { linkTo } from "./place.ts";
 
 type Plan = Panels["graph"];
 
-const MARGIN = 36;
-/** Below this, text is too small to read, so a wide graph scrolls instead. */
-const SMALLEST_FIT = 0.76;
+const MARGIN = 40;
+/** Below this, text is too small to read, so a large graph scrolls instead. */
+const SMALLEST_FIT = 0.75;
 
 /** The groups with most to look at go first. */
 const URGENCY = ["blocked", "ready", "queued", "running"];
@@ -25,10 +25,13 @@ interface GraphProps {
 
 export function TaskGraph({ plan, selected, list }: GraphProps) {
   const frame = useRef<HTMLDivElement>(null);
-  const [room, setRoom] = useState(0);
+  const [room, setRoom] = useState({ width: 0, height: 0 });
   const [zoom, setZoom] = useState<number>();
   useLayoutEffect(() => {
-    const measure = () => setRoom((frame.current?.offsetWidth ?? 0) - 2 * MARGIN);
+    const measure = () => {
+      const { offsetWidth = 0, offsetHeight = 0 } = frame.current ?? {};
+      setRoom({ width: offsetWidth - 2 * MARGIN, height: offsetHeight - MARGIN });
+    };
     const observer = new ResizeObserver(measure);
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
@@ -40,16 +43,21 @@ export function TaskGraph({ plan, selected, list }: GraphProps) {
   const nodes = new Map(plan.nodes.map((node) => [node.name, node]));
   const urgency = ({ cards }: Group) =>
     Math.max(...cards.map(({ name }) => urgencyOf(nodes.get(name))));
-  const widest = Math.max(...groups.map(({ width }) => width));
-  const scale = zoom ?? Math.min(Math.max(room / widest, SMALLEST_FIT), 1);
+  const fits = groups.flatMap(({ width, height }) => [room.width / width, room.height / height]);
+  const scale = zoom ?? Math.max(Math.min(...fits, 1), SMALLEST_FIT);
   const picture = pack(
     groups.toSorted((a, b) => urgency(b) - urgency(a)),
-    room / scale,
+    room.width / scale,
   );
   const zoomBy = (factor: number) => setZoom(Math.min(Math.max(scale * factor, 0.25), 2));
   const critical = new Set(
     plan.edges.filter((edge) => edge.critical).map((e) => `${e.from}>${e.to}`),
   );
+
+  const isCritical = ({ from, to }: Link) => critical.has(`${from}>${to}`);
+  const isNear = ({ from, to }: Link) => selected === from || selected === to;
+  // What matters most is drawn last, and so on top.
+  const weight = (link: Link) => 2 * Number(isCritical(link)) + Number(isNear(link));
 
   useEffect(() => {
     const cards = frame.current?.querySelectorAll<HTMLElement>(".card") ?? [];
@@ -81,19 +89,25 @@ export function TaskGraph({ plan, selected, list }: GraphProps) {
       </header>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: the keys come from the links inside */}
       <div class="frame" ref={frame} onKeyDown={moveAmongCards}>
-        {names.length === 0 && <Nothing total={plan.counts.total} />}
-        <div class="picture" style={{ ...sized(picture), zoom: scale }} hidden={room <= 0}>
+        {names.length === 0 && <Nothing plan={plan} />}
+        <div
+          class="picture"
+          style={{ ...sized(picture), zoom: scale }}
+          hidden={room.width <= 0 || names.length === 0}
+        >
           <svg width={picture.width} height={picture.height} aria-hidden="true">
             {picture.groups.flatMap(({ x, y, lines }) =>
-              lines.map(({ from, to, path }) => (
-                <path
-                  key={`${from}>${to}`}
-                  d={path}
-                  transform={`translate(${x} ${y})`}
-                  data-critical={critical.has(`${from}>${to}`)}
-                  data-near={selected === from || selected === to}
-                />
-              )),
+              lines
+                .toSorted((a, b) => weight(a) - weight(b))
+                .map(({ from, to, path }) => (
+                  <path
+                    key={`${from}>${to}`}
+                    d={path}
+                    transform={`translate(${x} ${y})`}
+                    data-critical={isCritical({ from, to })}
+                    data-near={isNear({ from, to })}
+                  />
+                )),
             )}
           </svg>
           {cards.map(({ name, ...at }) => {
@@ -135,11 +149,11 @@ function Caption({ plan, list }: Omit<GraphProps, "selected">) {
   );
 }
 
-function Nothing({ total }: { total: number }) {
+function Nothing({ plan: { counts, workstream } }: { plan: Plan }) {
   return (
     <p class="nothing">
-      {total > 0 ? "Everything is finished." : "No tasks yet."} Add one:
-      <code>git mu task add -t "A title"</code>
+      {counts.total > 0 ? "Everything is finished." : "No tasks yet."} Add one:
+      <code>{`git mu task add -w ${workstream} -t "A title"`}</code>
     </p>
   );
 }

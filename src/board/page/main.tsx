@@ -46,10 +46,12 @@ interface BoardProps {
 
 function Board({ w, marks, place: { task, around = "" }, isLive }: BoardProps) {
   const plans = new Map(marks.plans);
-  const mark = plans.get(w);
+
   const [query, setQuery] = useState("");
-  const { data: plan, error } = usePanel("graph", { w, around }, mark);
-  const queue = usePanel("queue", { w }, `${mark} ${marks.gates}`);
+  const { data: plan, error } = usePanel("graph", { w, around }, plans.get(w));
+  // The other panels follow the graph, so that they never hold it up.
+  const mark = plan?.tip;
+  const queue = usePanel("queue", { w }, `${plans.get(w)} ${marks.gates}`);
   const holds = queue.data?.held;
   const held = useMemo(() => new Set(holds?.map(({ name }) => name)), [holds]);
 
@@ -78,16 +80,12 @@ function Board({ w, marks, place: { task, around = "" }, isLive }: BoardProps) {
         <Badge stage={isLive ? "live" : "failed"}>{isLive ? "live" : "stopped"}</Badge>
       </header>
       {plan && <Summary counts={plan.counts} held={held.size} list={setQuery} />}
-      {error ? (
+      {!plan ? (
         <p class="nothing">{error}</p>
       ) : (
         <main>
           <div class="work">
-            {plan ? (
-              <TaskGraph plan={plan} selected={task} list={setQuery} />
-            ) : (
-              <div class="graph" />
-            )}
+            <TaskGraph plan={plan} selected={task} list={setQuery} />
             <Timeline w={w} mark={mark} />
           </div>
           <aside class="side" hidden={!!task}>

@@ -5,7 +5,7 @@ import { useNow, usePanel } from "./live.ts";
 import { Ago, Section } from "./parts.tsx";
 import { linkTo } from "./place.ts";
 
-const SHIFTS_SHOWN = 60;
+const ENDED_SHOWN = 60;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const DAY_MS = 86_400_000;
 
@@ -17,7 +17,7 @@ export function Timeline({ w, mark }: { w: string; mark: unknown }) {
       <Section title="Timeline" from={timeline}>
         {({ shifts }) =>
           shifts.length > 0 ? (
-            <Lanes shifts={shifts.slice(-SHIFTS_SHOWN)} />
+            <Lanes shifts={latest(shifts)} />
           ) : (
             <p class="quiet">No task has been claimed lately.</p>
           )
@@ -40,6 +40,11 @@ export function Timeline({ w, mark }: { w: string; mark: unknown }) {
   );
 }
 
+function latest(shifts: Shift[]): Shift[] {
+  const older = new Set(shifts.filter(({ to }) => to !== null).slice(0, -ENDED_SHOWN));
+  return shifts.filter((shift) => !older.has(shift));
+}
+
 /** An owner's shifts, on as many rows as keep them from overlapping. */
 function rowsOf(shifts: Shift[]): Shift[][] {
   const rows: Shift[][] = [];
@@ -53,8 +58,11 @@ function rowsOf(shifts: Shift[]): Shift[][] {
 
 function Lanes({ shifts }: { shifts: Shift[] }) {
   const now = Date.now();
-  const start = Math.min(...shifts.map(({ from }) => from));
-  const span = Math.max(...shifts.map(({ to }) => to ?? now), start + 1000) - start;
+  const end = Math.max(...shifts.map(({ to }) => to ?? now));
+  // A claim that has stood for weeks is cut off at the left, or it would squash all the others.
+  const recent = (shifts.find(({ to }) => to !== null) ?? shifts[0])?.from ?? end;
+  const start = Math.max(shifts[0]?.from ?? end, recent - (end - recent) / 4);
+  const span = Math.max(end - start, 1000);
   const share = (ms: number) => `${(100 * ms) / span}%`;
   const clock = new Intl.DateTimeFormat(
     undefined,
@@ -74,7 +82,10 @@ function Lanes({ shifts }: { shifts: Shift[] }) {
       href={linkTo({ task })}
       title={`${task}: ${outcome}, ${formatDuration(Math.max((to ?? now) - from, 0))}`}
       data-stage={to === null ? "running" : outcome === "done" ? "landed" : "blocked"}
-      style={{ left: share(from - start), width: share((to ?? now) - from) }}
+      style={{
+        left: share(Math.max(from - start, 0)),
+        width: share((to ?? now) - Math.max(from, start)),
+      }}
     >
       {task}
     </a>
