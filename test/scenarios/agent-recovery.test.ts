@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { test, until } from "../support/crew-fixtures.ts";
 import { range } from "../support/fixtures.ts";
 
-const BRIEF = "$ [ -e draft.txt ] && cat draft.txt || { echo half > draft.txt; sleep 20; }";
+const BRIEF = "$ [ -e draft.txt ] && cat draft.txt || { echo half > draft.txt; sleep 600; }";
 
 /** A worker that is in the middle of the task `parser`, with an edit that exists nowhere else. */
 async function startWorker(repo, crew) {

@@ -66,16 +66,15 @@ export class Crew {
 
   /** Waits for the agents to end, since they write to the home that is about to be removed. */
   async stop() {
-    const format = "#{?pane_dead,,#{pane_pid}} #{socket_path}";
+    const format = "#{?pane_dead,,#{pane_pid}}";
     const { stdout } = await this.tmux("list-panes", "-a", "-F", format, ";", "kill-server");
-    const panes = [...stdout.matchAll(/^(\d*) (.+)$/gm)];
-    const groups = panes.map(([, pid]) => pid);
+    const groups = stdout.split("\n");
     await until(async () => {
       const running = (await this.world.start("ps", ["-A", "-o", "pgid=", "-o", "stat="])).stdout;
       return ![...running.matchAll(/(\d+) +[^Z ]\S*$/gm)].some(([, group]) =>
         groups.includes(group),
       );
     });
-    if (panes[0]) rmSync(panes[0][2], { force: true });
+    rmSync(`/tmp/tmux-${process.getuid()}/${this.socket}`, { force: true });
   }
 }
