@@ -27,10 +27,14 @@ export interface Waited {
   timedOut: boolean;
 }
 
-/** Gives a workstream's version now, and again each time that it changes. */
+/**
+ * Gives a workstream's version now, and again each time that it changes. With `repeat` it also comes
+ * about once a second, for a caller that shows what no ref holds.
+ */
 export async function* versionsOf(
   context: Context,
   flag: string | undefined,
+  { repeat = false } = {},
 ): AsyncGenerator<Version> {
   const follower = await Follower.start(context);
   const watcher = new Watcher(context.store.watchedDirectories(), context.feedback.signal);
@@ -42,7 +46,7 @@ export async function* versionsOf(
     for (;;) {
       await watcher.wait();
       const version = await context.store.read(last.workstream);
-      if (version.tip === last.tip) continue;
+      if (version.tip === last.tip && !repeat) continue;
       last = version;
       yield version;
     }

@@ -7,6 +7,8 @@ interface Offer {
   reads?: true;
   /** Fields that are left to the command line. */
   omit?: string[];
+  /** For a tool that does less than its verb. */
+  summary?: string;
 }
 
 /**
@@ -27,10 +29,16 @@ const OFFERS: Record<string, Offer> = {
   "task claim": { omit: ["evidence", "force", "offline"] },
   "task close": { omit: ["ifReady", "force"] },
   "task release": { omit: ["force"] },
-  "task wait": { reads: true },
+  // It reopens the task of an agent that has died.
+  "task wait": {},
   land: {},
+  dispatch: { omit: ["cli", "command"] },
   delegate: { omit: ["cli", "command", "name", "keep"] },
-  log: { reads: true, omit: ["text", "tail", "kind", "group"] },
+  log: {
+    reads: true,
+    summary: "Read a workstream's log, oldest first",
+    omit: ["text", "tail", "kind", "group"],
+  },
 };
 
 export interface VerbTool {
@@ -41,14 +49,14 @@ export interface VerbTool {
 
 export async function loadTools(): Promise<Map<string, VerbTool>> {
   const tools = new Map<string, VerbTool>();
-  for (const [name, { reads, omit = [] }] of Object.entries(OFFERS)) {
+  for (const [name, { reads, omit = [], summary }] of Object.entries(OFFERS)) {
     const verb = await loadVerb(name);
     if (!verb) throw new Error(`There is no verb ${name} to offer as a tool.`);
     const offered = Object.entries(verb.input).filter(([key]) => !omit.includes(key));
     const required = offered.filter(([, field]) => field.required).map(([key]) => key);
     const definition: Tool = {
       name: name.replace(" ", "_"),
-      description: verb.summary,
+      description: summary ?? verb.summary,
       inputSchema: {
         type: "object",
         properties: Object.fromEntries(offered.map(([key, field]) => [key, schemaOf(field)])),

@@ -46,6 +46,9 @@ export class Caller {
       const { verb, input, context } = await this.prepare(name, raw, { ...listener, signal });
       const frames = verb.follow?.(context, input);
       if (!frames) throw usageError("usage", `With this input, ${name} has no updates to follow.`);
+      // A reader that has stopped reading would leave its watchers running.
+      const stop = () => frames.return(undefined).catch(() => {});
+      signal.addEventListener("abort", () => this.running.set(controller, stop()));
       try {
         for await (const { json } of frames) yield json;
       } catch (thrown) {

@@ -67,7 +67,7 @@ export interface Verb<All extends Fields = Fields, Result = unknown> {
   /** For a result that is worth printing and is still no success. */
   exitCode?(result: Result, input: Input<All>): number;
   /** If this gives frames, they are shown in place of `run`'s result. */
-  follow?(context: Context, input: Input<All>): AsyncIterable<Frame> | undefined;
+  follow?(context: Context, input: Input<All>): AsyncGenerator<Frame> | undefined;
 }
 
 export function defineVerb<const All extends Fields, Result>(verb: Verb<All, Result>) {

@@ -1,36 +1,28 @@
 import { expect, onTestFinished } from "vitest";
-import { spawnCli, test } from "../support/cli-fixtures.ts";
+import { test } from "../support/cli-fixtures.ts";
 import { connectMcp } from "../support/faces.mjs";
 
-const call = (tool, input) => `CALL: mcp__git-mu__${tool} ${JSON.stringify(input)}`;
-
-test("Claude Code claims and closes a task through git mu mcp", async ({
-  world,
-  repo,
-  crew,
-  model,
-}) => {
+test("Claude Code claims and closes a task through git mu mcp", async ({ repo, model }) => {
   await repo.add("parser");
   await repo.mu("link claude");
-  const settings = JSON.parse(world.read("home/.claude/settings.json"));
-  settings.permissions.allow = ["mcp__git-mu"];
-  world.write({ "home/.claude/settings.json": JSON.stringify(settings) });
-  await spawnCli(crew, repo, "worker", "claude");
-  const prompt = [
-    call("task_claim", { name: "parsre" }),
-    call("task_claim", { name: "parser" }),
-    call("task_close", { name: "parser", evidence: "It parses" }),
-    "SAY: finished",
+  const replies = [
+    { tool: "mcp__git-mu__task_claim", input: { name: "parsre" } },
+    { tool: "mcp__git-mu__task_claim", input: { name: "parser" } },
+    { tool: "mcp__git-mu__task_close", input: { name: "parser", evidence: "It parses" } },
+    { text: "finished" },
   ];
+  const resultsOf = ({ body }) =>
+    body.messages.flatMap(({ content }) => content).filter(({ type }) => type === "tool_result");
+  model.script = (turn) => replies[resultsOf(turn).length];
 
-  const answer = await crew.ask(repo, "worker", prompt.join("\n"));
+  const claude = await repo
+    .with({ MU_AGENT_NAME: "worker" })
+    .start("claude", ["--print", "Do the parser", "--allowedTools", "mcp__git-mu"]);
 
-  expect(answer).toMatchObject({ outcome: "done", lastText: "finished" });
-  expect(model.turns.findLast(({ results }) => results.length === 3).results).toEqual([
-    expect.stringContaining("Did you mean parser?"),
-    expect.stringContaining("parser"),
-    expect.stringContaining("parser"),
-  ]);
+  expect(claude).toMatchObject({ exitCode: 0, stdout: "finished\n" });
+  const results = resultsOf(model.turns.at(-1));
+  expect(results.map((result) => !!result.is_error)).toEqual([true, false, false]);
+  expect(JSON.stringify(results[0])).toContain("Did you mean parser?");
   expect(await repo.task("parser")).toMatchObject({ substate: "done" });
   expect((await repo.mu("log --intent task")).items.slice(1)).toMatchObject([
     { intent: "task.claim", actor: "worker" },

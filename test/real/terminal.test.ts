@@ -30,8 +30,8 @@ const SHELLS = [
 /** Opens a pane, and gives what it shows. */
 async function openPane(crew, repo, columns, rows, ...command) {
   const size = ["-x", `${columns}`, "-y", `${rows}`];
-  await crew.tmux("-u", "new-session", "-d", ...size, "-c", repo.path, ...command);
-  return async () => (await crew.tmux("capture-pane", "-p")).stdout.trimEnd();
+  await crew.tmux("-u", "new-session", "-d", "-s", "test", ...size, "-c", repo.path, ...command);
+  return async () => (await crew.tmux("capture-pane", "-t", "=test:", "-p")).stdout.trimEnd();
 }
 
 for (const [shell, how, file, content] of SHELLS) {
@@ -90,7 +90,8 @@ test("state --watch fits its pane, follows writes, and is drawn again on a resiz
   await repo.mu("task import plan.json");
   const screen = await openPane(crew, repo, 80, 24, "git", "mu", "state", "--watch");
   // With -J, tmux joins the lines that wrapped.
-  const joined = async () => (await crew.tmux("capture-pane", "-pJ")).stdout.trimEnd();
+  const joined = async () =>
+    (await crew.tmux("capture-pane", "-t", "=test:", "-pJ")).stdout.trimEnd();
   const expectFitted = async (pattern) => {
     await expect.poll(screen, PATIENCE).toMatch(pattern);
     expect((await joined()).split("\n").length).toBe((await screen()).split("\n").length);
@@ -99,6 +100,8 @@ test("state --watch fits its pane, follows writes, and is drawn again on a resiz
   await expectFitted(/^app: 12 tasks.*漢字.*Next: git mu task claim \S+$/s);
   await repo.mu("task claim t1 --for worker-1");
   await expectFitted(/^app: 12 tasks.*In progress \(1\).*worker-1.*Next: .*$/s);
-  await crew.tmux("resize-window", "-x", "50", "-y", "10");
+  await crew.spawn(repo, "helper");
+  await expectFitted(/^app: 12 tasks.*Agents \(1\)\n +helper.*Next: .*$/s);
+  await crew.tmux("resize-window", "-t", "=test:", "-x", "50", "-y", "10");
   await expectFitted(/^app: 12 tasks.*more lines\)\nNext: git mu task claim \S+$/s);
 });

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { commandsPage, readSections } from "../../bin/reference.mjs";
 import { parseArguments } from "../../src/cli/arguments.ts";
-import { COMMAND_NAMES, loadCommand } from "../../src/cli/commands.ts";
 import { splitVerb } from "../../src/cli/split-verb.ts";
 import { parseInput } from "../../src/verbs/input.ts";
 import { PROJECT, range, test } from "../support/fixtures.ts";
@@ -20,8 +19,8 @@ test("every verb has an example, and each example parses as a shell would split 
   world,
 }) => {
   const examples = [];
-  for (const name of COMMAND_NAMES) {
-    const verb = await loadCommand(name);
+  for (const verb of readSections().flatMap(([, verbs]) => verbs)) {
+    const { name } = verb;
     expect(verb.examples.length, `${name} needs an example`).toBeGreaterThan(0);
     examples.push(...verb.examples.map((example) => ({ name, verb, example })));
   }

@@ -86,11 +86,16 @@ test("paths are relative to the opened folder, and stdin is left alone", async (
   await expect(mu.task.import({ file: "-", workstream: "scratch" })).rejects.toThrow(/stdin/);
 });
 
-test("a program that never closes the library still exits", async ({ repo }) => {
+test("a program that never closes the library still exits, once its watch is cancelled", async ({
+  repo,
+}) => {
   const program = `
     import { open } from ${JSON.stringify(join(PROJECT, "dist", "library.cjs"))};
     const mu = await open();
     await mu.task.add({ title: "One" });
+    const cancel = new AbortController();
+    await mu.watch({}, cancel)[Symbol.asyncIterator]().next();
+    cancel.abort();
     console.log((await mu.log({ intent: "task" })).total);`;
 
   expect(await repo.start("node", ["--input-type=module", "-e", program])).toMatchObject({

@@ -8,8 +8,13 @@ import { stateText, stateView } from "../views/state.ts";
 
 async function* watch(context: Context, flag: string | undefined): AsyncGenerator<Frame> {
   const { versionsOf } = await import("../../flows/wait.ts");
-  for await (const version of versionsOf(context, flag)) {
+  let shown = "";
+  // What the agents are doing changes without a write.
+  for await (const version of versionsOf(context, flag, { repeat: true })) {
     const view = await stateView(context, version);
+    const json = JSON.stringify(view);
+    if (json === shown) continue;
+    shown = json;
     yield { json: view, text: stateText(view), replaces: true };
   }
 }
