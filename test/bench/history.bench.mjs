@@ -2,7 +2,7 @@ import { buildHistory } from "./histories.mjs";
 import { randomGraph, repositoryWith } from "./plans.mjs";
 import { printTable, ratioCell, timeCommand } from "./timing.mjs";
 
-/** A million take many minutes to build: ask with MU_BENCH_OPS=1000,1000000. */
+/** A million take minutes to build: ask with MU_BENCH_OPS=1000,1000000. */
 const SIZES = (process.env.MU_BENCH_OPS ?? "1000,100000").split(",").map(Number);
 /** Packing afresh and replaying are measured up to this size. */
 const WHOLE_LOG = 100_000;
