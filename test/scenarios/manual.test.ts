@@ -50,7 +50,9 @@ async function problemWith({ words, isWhole }) {
 }
 
 test("every command in the manual and the skills is one that the command line takes", async () => {
-  const commands = PAGES.flatMap((page) => commandsIn(read(page)).map((each) => ({ page, ...each })));
+  const commands = PAGES.flatMap((page) =>
+    commandsIn(read(page)).map((each) => ({ page, ...each })),
+  );
   const problems = [];
   for (const command of commands) {
     const problem = await problemWith(command);
@@ -73,12 +75,18 @@ test("every link between pages leads somewhere, and the README lists every page"
 });
 
 test("the getting-started page runs as written", async ({ world }) => {
-  const blocks = [...read("docs/getting-started.md").matchAll(FENCED)].filter(([, language]) => language === "sh");
+  const blocks = [...read("docs/getting-started.md").matchAll(FENCED)].filter(
+    ([, language]) => language === "sh",
+  );
 
   const result = await world.start("bash", ["-euc", blocks.map(([, , code]) => code).join("\n")]);
 
   expect(result.exitCode, result.stderr).toBe(0);
   const copy = world.at("greeter-copy");
-  expect((await copy.mu("task list")).items).toMatchObject(Array(3).fill({ landed: expect.any(String) }));
-  expect((await copy.start("sh", ["test.sh"])).stdout).toMatch(/farewell ok\n.*hello ok\n.*thanks ok/s);
+  expect((await copy.mu("task list")).items).toMatchObject(
+    Array(3).fill({ landed: expect.any(String) }),
+  );
+  expect((await copy.start("sh", ["test.sh"])).stdout).toMatch(
+    /farewell ok\n.*hello ok\n.*thanks ok/s,
+  );
 });

@@ -15,6 +15,7 @@ import type { Version } from "../../store/version.ts";
 import type { Lines } from "../define.ts";
 import type { AgentView } from "./agent.ts";
 import { agentRows } from "./agent-rows.ts";
+import { mayLand } from "./landing.ts";
 import { indent, isoTime, nextLine } from "./layout.ts";
 import { logRows, logView } from "./log.ts";
 import { nameOf, type TaskView, taskRows, taskView } from "./task.ts";
@@ -37,6 +38,7 @@ export async function stateView(context: Context, version: Version) {
   const { store } = context;
   const { workstream, state } = version;
   const views = ({ tasks }: Page) => tasks.map((task) => taskView(version, task));
+  const unlanded = unlandedTasks(state, SHOWN);
   const conflicts = state.conflicts();
   const recent = await newestEntries(store, version, SHOWN_IN_TEXT);
   return {
@@ -47,7 +49,8 @@ export async function stateView(context: Context, version: Version) {
     ready: views(readyTasks(state, SHOWN)),
     blocked: views(blockedTasks(state, SHOWN)),
     triage: views(listTasks(state, { substates: ["triage"] }, SHOWN)),
-    landable: views(unlandedTasks(state, SHOWN)),
+    landable: views(unlanded),
+    mayLand: unlanded.tasks.some((task) => mayLand(state, task)),
     conflicts: conflicts
       .slice(0, SHOWN)
       .map(({ id, task, reason, at }) => ({ id, task, reason, at: isoTime(at) })),
@@ -72,10 +75,9 @@ export function stateText(view: Awaited<ReturnType<typeof stateView>>): Lines {
     section(heading, taskRows(items.slice(0, shown), { phase: false }), total);
 
   const [best] = view.ready;
-  const next =
-    counts.landable > 0
-      ? step("ship what is done", "land", "-w", workstream)
-      : best && step("take the best task", "task claim", nameOf(best));
+  const next = view.mayLand
+    ? step("ship what is done", "land", "-w", workstream)
+    : best && step("take the best task", "task claim", nameOf(best));
   return [
     `${workstream}: ${plural(counts.total, "task")}; ${counts.open} open, ${counts.inProgress} in progress, ${counts.closed} closed`,
     section("Agents", agentRows(view.agents.slice(0, 2 * SHOWN)), view.agents.length),
