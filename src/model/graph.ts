@@ -116,7 +116,8 @@ export function patchGraph(base: Graph, changed: ReadonlyMap<string, Task | null
     );
     columns.impact[row] = task?.impact ?? 0;
     columns.effort[row] = task?.effortDays ?? 0;
-    columns.createdAt[row] = task?.createdAt ?? 0;
+    // A deleted row keeps its place in the order.
+    if (task) columns.createdAt[row] = task.createdAt;
     if (wasOpen === phase[row]! < FIRST_CLOSED) return;
     for (const other of dependentRows((name, at) => columns[name][at]!, row)) {
       setOpenBlockers(other, openBlockers[other]! + (wasOpen ? -1 : 1));

@@ -47,7 +47,7 @@ export interface WriteOptions {
 /** Readers see the old content or the new, never a part. Makes the folder if need be. */
 export function writeAtomically(
   path: string,
-  content: string | readonly Uint8Array[],
+  content: string | Iterable<Uint8Array>,
   { durable = true, mode = 0o666, modifiedAt }: WriteOptions = {},
 ): void {
   const temporary = `${path}.${process.pid}.tmp`;

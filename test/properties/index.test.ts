@@ -103,6 +103,8 @@ test("however a state is layered over snapshots, queries give what a plain scan 
       expect(blockedTasks(state, limit).tasks).toEqual(blocked.slice(0, limit));
       expect(listTasks(state, {}, limit)).toEqual(listTasks(state, { where: () => true }, limit));
     }
+    expect(state.taskNames().sort()).toEqual(tasks.map(({ name }) => name).sort());
+    expect(ids.filter((id) => state.task(id))).toHaveLength(tasks.length);
     for (const { id, name } of tasks) {
       const dependents = tasks
         .filter(({ blockedBy }) => blockedBy.includes(id))

@@ -21,7 +21,7 @@ interface Head {
 
 const HEAD = "head";
 /** Every read parses the delta, so past either size it is folded into a new snapshot. */
-const MAX_DELTA_RECORDS = 128;
+const MAX_DELTA_RECORDS = 64;
 const MAX_HEAD_LENGTH = 256 * 1024;
 
 /** The version that was last saved here. Undefined if the index is missing or damaged. */

@@ -3,28 +3,33 @@ import { hashText } from "../../model/names.ts";
 import type { WorkstreamRecord } from "../../model/state.ts";
 
 /** Raise it when the index's files change shape; old ones are then rebuilt. */
-export const INDEX_VERSION = 1;
+export const INDEX_VERSION = 2;
 
 export const ID_LENGTH = 16;
 
 /**
- * A snapshot file is these arrays, end to end. Rows are tasks, oldest first. Each `*Start` array has
- * one more item than there are things, so that thing `i` runs up to the start of thing `i + 1`.
+ * A snapshot file is these arrays, end to end. Rows are tasks. Texts are only ever appended, and
+ * each list of them has an array of where each one ends.
  */
 export const SECTIONS = {
   ...COLUMNS,
   ids: Uint8Array,
-  nameStart: Float64Array,
-  names: Uint8Array,
+  /** Each row's place in `names` and `tasks`, from 1. A deleted task has 0. */
+  entry: Uint32Array,
+  idHash: Uint32Array,
+  nameHash: Uint32Array,
   idTable: Uint32Array,
   nameTable: Uint32Array,
-  /** Each task as JSON. */
-  taskStart: Float64Array,
-  tasks: Uint8Array,
-  /** Each task's first note, and each note as JSON. */
+  /** Each row's run in `notes`. */
   firstNote: Uint32Array,
-  noteStart: Float64Array,
+  endNote: Uint32Array,
+  names: Uint8Array,
+  nameEnds: Float64Array,
+  /** As JSON, like notes and conflicts. */
+  tasks: Uint8Array,
+  taskEnds: Float64Array,
   notes: Uint8Array,
+  noteEnds: Float64Array,
   conflicts: Uint8Array,
 };
 
@@ -35,17 +40,21 @@ export type Section<Name extends SectionName> = (typeof SECTIONS)[Name]["prototy
 export interface SnapshotInfo {
   file: string;
   bytes: number;
+  /** The size of the last snapshot that was made afresh, and so held nothing out of date. */
+  freshBytes: number;
   /** The offset in bytes, and the number of items. */
   sections: Record<SectionName, [offset: number, length: number]>;
   workstream: WorkstreamRecord;
   counts: number[];
+  sortedRows: number;
 }
 
 /** An open-addressed hash table from keys to their rows plus one. Zero is an empty slot. */
-export function buildTable(keys: readonly string[]): Uint32Array {
-  const table = new Uint32Array(keys.length * 2 + 1);
-  for (const [row, key] of keys.entries()) {
-    let slot = hashText(key) % table.length;
+export function buildTable(hashes: Uint32Array, isIncluded?: Uint32Array): Uint32Array {
+  const table = new Uint32Array(hashes.length * 2 + 1);
+  for (let row = 0; row < hashes.length; row++) {
+    if (isIncluded?.[row] === 0) continue;
+    let slot = hashes[row]! % table.length;
     while (table[slot]) slot = (slot + 1) % table.length;
     table[slot] = row + 1;
   }

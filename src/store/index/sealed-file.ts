@@ -7,7 +7,11 @@ import { ifPresent, writeAtomically } from "../../system/files.ts";
  */
 const SEAL_SECONDS = 1_000_000_000;
 
-export function writeSealed(path: string, content: string | Uint8Array[], durable: boolean): void {
+export function writeSealed(
+  path: string,
+  content: string | Iterable<Uint8Array>,
+  durable: boolean,
+): void {
   writeAtomically(path, content, { durable, modifiedAt: SEAL_SECONDS });
 }
 

@@ -16,6 +16,7 @@ import { openSealed } from "./sealed-file.ts";
 
 /** One small read costs about as much as loading this many bytes of a section. */
 const BYTES_PER_READ = 16 * 1024;
+const CHUNK_BYTES = 1024 * 1024;
 
 /** The file stays open for as long as a state uses it, even once a newer one has replaced it. */
 const descriptors = new FinalizationRegistry(closeSync);
@@ -37,7 +38,7 @@ export class Snapshot implements State {
     this.knownGraph = {
       rows,
       edges: Math.max(0, info.sections.dependent[1] - 1),
-      sortedRows: rows,
+      sortedRows: info.sortedRows,
       counts: info.counts,
       column: (name) => this.section(name) as never,
       copyColumn: (name, into) => this.read(name, into.subarray(0, info.sections[name][1])),
@@ -58,25 +59,29 @@ export class Snapshot implements State {
   }
 
   conflicts(): Conflict[] {
-    return JSON.parse(this.text("conflicts", 0, this.info.sections.conflicts[1]));
+    return JSON.parse(this.text("conflicts", 0, this.length("conflicts")));
   }
 
   task(id: string): Task | undefined {
     const row = this.knownGraph.rowOf(id);
-    return row === undefined ? undefined : JSON.parse(this.entry("tasks", "taskStart", row));
+    const entry = row === undefined ? 0 : this.item("entry", row);
+    return entry ? JSON.parse(this.entry("tasks", "taskEnds", entry - 1)) : undefined;
   }
 
   idOf(name: string): string | undefined {
-    const row = this.find("nameTable", name, (row) => this.entry("names", "nameStart", row));
+    const nameAt = (row: number) => this.entry("names", "nameEnds", this.item("entry", row) - 1);
+    const row = this.find("nameTable", name, nameAt);
     return row === undefined ? undefined : this.knownGraph.idAt(row);
   }
 
   taskNames(): string[] {
     // Names are ASCII, so an offset in bytes is one in the text.
-    const text = this.text("names", 0, this.info.sections.names[1]);
-    const starts = this.section("nameStart");
+    const text = this.text("names", 0, this.length("names"));
+    const ends = this.section("nameEnds");
     const names: string[] = [];
-    for (let i = 1; i < starts.length; i++) names.push(text.slice(starts[i - 1], starts[i]));
+    for (const entry of this.section("entry")) {
+      if (entry) names.push(text.slice(ends[entry - 2] ?? 0, ends[entry - 1]));
+    }
     return names;
   }
 
@@ -90,7 +95,7 @@ export class Snapshot implements State {
     const [first, end] = this.noteRange(id);
     const notes: Note[] = [];
     for (let i = Math.max(first, end - last); i < end; i++) {
-      notes.push(JSON.parse(this.entry("notes", "noteStart", i)));
+      notes.push(JSON.parse(this.entry("notes", "noteEnds", i)));
     }
     return notes;
   }
@@ -100,19 +105,34 @@ export class Snapshot implements State {
     return end - first;
   }
 
+  length(name: SectionName): number {
+    return this.info.sections[name][1];
+  }
+
+  section(name: SectionName): Section<SectionName> {
+    this.loaded[name] ??= this.read(name, new SECTIONS[name](this.length(name)));
+    return this.loaded[name];
+  }
+
+  /** A section's bytes, a piece at a time. Each piece overwrites the last. */
+  *chunks(name: SectionName): Generator<Uint8Array> {
+    const size = this.length(name) * SECTIONS[name].BYTES_PER_ELEMENT;
+    const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES));
+    for (let at = 0; at < size; at += CHUNK_BYTES)
+      yield this.read(name, buffer.subarray(0, size - at), at);
+  }
+
   private noteRange(id: string): [number, number] {
     const row = this.knownGraph.rowOf(id);
-    return row === undefined
-      ? [0, 0]
-      : [this.item("firstNote", row), this.item("firstNote", row + 1)];
+    return row === undefined ? [0, 0] : [this.item("firstNote", row), this.item("endNote", row)];
   }
 
   private find(table: SectionName, key: string, keyAt: (row: number) => string) {
-    return findRow(this.info.sections[table][1], (slot) => this.item(table, slot), key, keyAt);
+    return findRow(this.length(table), (slot) => this.item(table, slot), key, keyAt);
   }
 
-  private entry(heap: SectionName, starts: SectionName, at: number): string {
-    return this.text(heap, this.item(starts, at), this.item(starts, at + 1));
+  private entry(heap: SectionName, ends: SectionName, at: number): string {
+    return this.text(heap, at === 0 ? 0 : this.item(ends, at - 1), this.item(ends, at));
   }
 
   private item(name: SectionName, at: number): number {
@@ -131,13 +151,8 @@ export class Snapshot implements State {
   private ifWorthLoading(name: SectionName): Section<SectionName> | undefined {
     const reads = (this.reads[name] ?? 0) + 1;
     this.reads[name] = reads;
-    const bytes = this.info.sections[name][1] * SECTIONS[name].BYTES_PER_ELEMENT;
+    const bytes = this.length(name) * SECTIONS[name].BYTES_PER_ELEMENT;
     return reads * BYTES_PER_READ >= bytes ? this.section(name) : undefined;
-  }
-
-  private section(name: SectionName): Section<SectionName> {
-    this.loaded[name] ??= this.read(name, new SECTIONS[name](this.info.sections[name][1]));
-    return this.loaded[name];
   }
 
   private read<Into extends Section<SectionName>>(name: SectionName, into: Into, from = 0): Into {

@@ -3,85 +3,200 @@ import { Draft } from "../../model/draft.ts";
 import {
   COLUMNS,
   type ColumnName,
-  type Columns,
   EMPTY_GRAPH,
   type Graph,
   patchGraph,
 } from "../../model/graph.ts";
+import { hashText } from "../../model/names.ts";
 import { allTasks } from "../../model/queries.ts";
 import type { State } from "../../model/state.ts";
 import { oldestFirst, type Task } from "../../model/task.ts";
-import { buildTable, type Section, type SectionName, type SnapshotInfo } from "./layout.ts";
+import {
+  buildTable,
+  SECTIONS,
+  type Section,
+  type SectionName,
+  type SnapshotInfo,
+} from "./layout.ts";
 import { writeSealed } from "./sealed-file.ts";
+import { Snapshot } from "./snapshot.ts";
 
-const HEAP_BATCH = 128;
+const TEXT_BATCH = 128;
+/** Each listing sorts the rows that are out of order. */
+const MAX_UNSORTED_ROWS = 1000;
 
-export function writeSnapshot(directory: string, file: string, state: State): SnapshotInfo {
-  const tasks = tasksOf(state).sort(oldestFirst);
-  const graph = patchGraph(EMPTY_GRAPH, new Map(tasks.map((task) => [task.id, task])));
-  const parts: Uint8Array[] = [];
+/** A section is the old snapshot's, if `extends` is set, and then these parts. */
+type Content = { extends?: Snapshot | undefined; parts: Section<SectionName>[] };
+
+/**
+ * Copies the snapshot under a draft as bytes, and appends what the draft changed. Once half of a
+ * snapshot is out of date, it starts afresh, which is the same work with every task as a change.
+ */
+export function writeSnapshot(directory: string, file: string, state: Draft): SnapshotInfo {
+  const base =
+    state.base instanceof Snapshot && isWorthExtending(state.base, state) ? state.base : undefined;
+  const oldGraph = base?.graph() ?? EMPTY_GRAPH;
+  const tasks = (base ? liveTasks(state) : tasksOf(state)).sort(oldestFirst);
+  const changed = new Map<string, Task | null>(tasks.map((task) => [task.id, task]));
+  for (const [id, task] of base ? state.changedTasks : [])
+    if (!task && base?.task(id)) changed.set(id, null);
+  const graph = patchGraph(oldGraph, changed);
+  const { addedNotes, removedNotes } = state.delta();
+  const noted = base
+    ? new Set([...addedNotes, ...removedNotes].map(({ task }) => task))
+    : changed.keys();
+
+  const contents = Object.entries(buildSections(state, base, graph, changed, [...noted])) as [
+    SectionName,
+    Content,
+  ][];
   const sections = {} as SnapshotInfo["sections"];
   let bytes = 0;
-  for (const [name, array] of Object.entries(buildSections(state, tasks, graph))) {
-    sections[name as SectionName] = [bytes, array.length];
-    parts.push(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
-    bytes += array.byteLength;
+  for (const [name, content] of contents) {
+    const length = content.parts.reduce(
+      (sum, part) => sum + part.length,
+      content.extends?.length(name) ?? 0,
+    );
+    sections[name] = [bytes, length];
+    bytes += length * SECTIONS[name].BYTES_PER_ELEMENT;
   }
-  writeSealed(join(directory, file), parts, true);
-  return { file, bytes, sections, workstream: state.workstream, counts: graph.counts };
-}
-
-function buildSections(
-  state: State,
-  tasks: Task[],
-  graph: Graph,
-): { [Name in SectionName]: Section<Name> } {
-  const columns = (Object.keys(COLUMNS) as ColumnName[]).map((name) => [name, graph.column(name)]);
-  const notes = tasks.map(({ id }) => state.notes(id));
-  const ids = tasks.map(({ id }) => id);
-  const names = tasks.map(({ name }) => name);
-
-  const [nameStart, nameText] = heap(names, (name) => name);
-  const [taskStart, taskText] = heap(tasks, JSON.stringify);
-  const [noteStart, noteText] = heap(notes.flat(), JSON.stringify);
+  writeSealed(join(directory, file), bytesOf(contents), true);
+  const { workstream } = state;
+  const freshBytes = base?.info.freshBytes ?? bytes;
   return {
-    ...(Object.fromEntries(columns) as Columns),
-    ids: Buffer.from(ids.join("")),
-    nameStart,
-    names: nameText,
-    idTable: buildTable(ids),
-    nameTable: buildTable(names),
-    taskStart,
-    tasks: taskText,
-    firstNote: new Uint32Array(starts(notes.map((list) => list.length))),
-    noteStart,
-    notes: noteText,
-    conflicts: Buffer.from(JSON.stringify(state.conflicts())),
+    file,
+    bytes,
+    freshBytes,
+    sections,
+    workstream,
+    counts: graph.counts,
+    sortedRows: sortedRows(graph),
   };
 }
+
+function isWorthExtending(base: Snapshot, state: Draft): boolean {
+  const { rows, sortedRows } = base.graph();
+  const changes = state.changedTasks.size;
+  return (
+    base.info.bytes < 2 * base.info.freshBytes &&
+    changes < rows / 2 &&
+    rows - sortedRows + changes < MAX_UNSORTED_ROWS
+  );
+}
+
+const liveTasks = (draft: Draft) =>
+  [...draft.changedTasks.values()].filter((task) => task !== null);
 
 /** Not through a draft's graph, which after a large write would be built only to be thrown away. */
 function tasksOf(state: State): Task[] {
   if (!(state instanceof Draft)) return allTasks(state);
-  const changed = state.changedTasks;
-  const kept = tasksOf(state.base).filter(({ id }) => !changed.has(id));
-  return kept.concat([...changed.values()].filter((task) => task !== null));
+  const kept = tasksOf(state.base).filter(({ id }) => !state.changedTasks.has(id));
+  return kept.concat(liveTasks(state));
 }
 
-function starts(lengths: readonly number[]): Float64Array {
-  const result = new Float64Array(lengths.length + 1);
-  for (let i = 0; i < lengths.length; i++) result[i + 1] = result[i]! + lengths[i]!;
-  return result;
+function sortedRows({ rows, sortedRows, column, idAt }: Graph): number {
+  const createdAt = column("createdAt");
+  const follows = (row: number) =>
+    (createdAt[row]! - createdAt[row - 1]! || (idAt(row) > idAt(row - 1) ? 1 : -1)) > 0;
+  let row = sortedRows;
+  while (row < rows && (row === 0 || follows(row))) row++;
+  return row;
+}
+
+function buildSections(
+  state: State,
+  base: Snapshot | undefined,
+  graph: Graph,
+  changed: Map<string, Task | null>,
+  noted: string[],
+): Record<SectionName, Content> {
+  const perRow = (name: "entry" | "idHash" | "nameHash" | "firstNote" | "endNote") => {
+    const column = new Uint32Array(graph.rows);
+    if (base) column.set(base.section(name));
+    return column;
+  };
+  const [entry, idHash, nameHash] = [perRow("entry"), perRow("idHash"), perRow("nameHash")];
+  const [firstNote, endNote] = [perRow("firstNote"), perRow("endNote")];
+
+  const tasks: Task[] = [];
+  const oldEntries = base?.length("taskEnds") ?? 0;
+  changed.forEach((task, id) => {
+    const row = graph.rowOf(id)!;
+    entry[row] = task ? oldEntries + tasks.push(task) : 0;
+    idHash[row] = hashText(id);
+    nameHash[row] = hashText(task?.name ?? "");
+  });
+
+  let notesSoFar = base?.length("noteEnds") ?? 0;
+  const notes = noted.flatMap((id) => {
+    const [row, list] = [graph.rowOf(id), state.notes(id)];
+    if (row === undefined) return [];
+    firstNote[row] = notesSoFar;
+    notesSoFar += list.length;
+    endNote[row] = notesSoFar;
+    return list;
+  });
+
+  const whole = (part: Section<SectionName>): Content => ({ parts: [part] });
+  const appended = <T>(
+    name: SectionName,
+    items: T[],
+    textOf: (item: T) => string,
+  ): [Content, Content] => {
+    const [ends, parts] = packTexts(items, textOf, base?.length(name) ?? 0);
+    return [
+      { extends: base, parts },
+      { extends: base, parts: [ends] },
+    ];
+  };
+  const oldRows = base?.graph().rows ?? 0;
+  const newIds = Array.from({ length: graph.rows - oldRows }, (_, i) => graph.idAt(oldRows + i));
+  const [names, nameEnds] = appended("names", tasks, ({ name }) => name);
+  const [taskTexts, taskEnds] = appended("tasks", tasks, (task) => JSON.stringify(task));
+  const [noteTexts, noteEnds] = appended("notes", notes, (note) => JSON.stringify(note));
+  const columns = (Object.keys(COLUMNS) as ColumnName[]).map((name) => [
+    name,
+    whole(graph.column(name)),
+  ]);
+  return {
+    ...(Object.fromEntries(columns) as Record<ColumnName, Content>),
+    ids: { extends: base, parts: [Buffer.from(newIds.join(""))] },
+    entry: whole(entry),
+    idHash: whole(idHash),
+    nameHash: whole(nameHash),
+    idTable: whole(buildTable(idHash)),
+    nameTable: whole(buildTable(nameHash, entry)),
+    firstNote: whole(firstNote),
+    endNote: whole(endNote),
+    ...{ names, nameEnds, tasks: taskTexts, taskEnds, notes: noteTexts, noteEnds },
+    conflicts: whole(Buffer.from(JSON.stringify(state.conflicts()))),
+  };
 }
 
 /** Texts are made a batch at a time, so that they are garbage before a collection must copy them. */
-function heap<T>(items: readonly T[], textOf: (item: T) => string): [Float64Array, Uint8Array] {
-  const lengths: number[] = [];
+function packTexts<T>(
+  items: T[],
+  textOf: (item: T) => string,
+  offset: number,
+): [Float64Array, Buffer[]] {
+  const ends = new Float64Array(items.length);
   const batches: Buffer[] = [];
-  for (let from = 0; from < items.length; from += HEAP_BATCH) {
-    const texts = items.slice(from, from + HEAP_BATCH).map((item) => textOf(item));
-    for (const text of texts) lengths.push(Buffer.byteLength(text));
+  let end = offset;
+  for (let from = 0; from < items.length; from += TEXT_BATCH) {
+    const texts = items.slice(from, from + TEXT_BATCH).map(textOf);
+    for (let i = 0; i < texts.length; i++) {
+      end += Buffer.byteLength(texts[i]!);
+      ends[from + i] = end;
+    }
     batches.push(Buffer.from(texts.join("")));
   }
-  return [starts(lengths), Buffer.concat(batches)];
+  return [ends, batches];
+}
+
+function* bytesOf(contents: [SectionName, Content][]): Generator<Uint8Array> {
+  for (const [name, content] of contents) {
+    if (content.extends) yield* content.extends.chunks(name);
+    for (const part of content.parts)
+      yield new Uint8Array(part.buffer, part.byteOffset, part.byteLength);
+  }
 }
