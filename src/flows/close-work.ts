@@ -1,12 +1,11 @@
-import { listRefs } from "../git/refs.ts";
 import { shellStep, step } from "../model/command.ts";
 import { conflictError } from "../model/errors.ts";
 import { fullName } from "../model/lookup.ts";
-import { listTasks } from "../model/queries.ts";
+import { tasksWithAttempts } from "../model/queries.ts";
 import { layersUnder } from "../model/stack.ts";
-import type { Footing, Task, Work } from "../model/task.ts";
+import type { Footing, Work } from "../model/task.ts";
 import { someOf } from "../model/text.ts";
-import { WORK_REFS, workRef } from "../store/format.ts";
+import { workRef } from "../store/format.ts";
 import { namedCommits, newCommits } from "../workspace/commits.ts";
 import { findWorkspace, saveWorkspace, type Workspace } from "../workspace/records.ts";
 import { inspect, refuseIfUnderway } from "../workspace/rescue.ts";
@@ -37,7 +36,7 @@ export async function closeWithWork(
         to: work.head,
       });
     if (work) await reviewIfRequired(context, assignment);
-    const borrowed = work ? await borrowedWork(context, assignment, work) : [];
+    const borrowed = work ? borrowedWork(assignment, work) : [];
     return record(work && { ...work, builtOn: [...work.builtOn, ...borrowed], author });
   };
 
@@ -84,23 +83,14 @@ export async function closeWithWork(
 }
 
 /** Other tasks whose commits are among these. The work is built on them, and shares their fate. */
-async function borrowedWork(
-  context: Context,
-  { source, task }: Assignment,
-  work: Omit<Work, "author">,
-): Promise<Footing[]> {
-  const known = [task.progress.work?.head, ...work.builtOn.map(({ head }) => head)];
-  const pinned = await listRefs(context.repo, WORK_REFS);
-  const heads = work.commits
-    .slice(0, -1)
-    .filter((commit) => pinned.has(commit) && !known.includes(commit));
-  if (heads.length === 0) return [];
-  const where = ({ id, progress }: Task) =>
-    id !== task.id && heads.includes(progress.work?.head ?? "");
-  return listTasks(source.state, { where }).tasks.map(({ id, progress }) => ({
-    task: id,
-    head: progress.work?.head ?? "",
-  }));
+function borrowedWork({ source, task }: Assignment, work: Omit<Work, "author">): Footing[] {
+  const known = [task.id, ...work.builtOn.map((footing) => footing.task)];
+  const earlier = work.commits.slice(0, -1);
+  return (earlier.length > 0 ? tasksWithAttempts(source.state) : []).flatMap(({ id, progress }) => {
+    const head = earlier.findLast((commit) => progress.work?.commits.includes(commit));
+    const isAbove = progress.work?.builtOn.some((footing) => footing.task === task.id);
+    return head && !isAbove && !known.includes(id) ? { task: id, head } : [];
+  });
 }
 
 function dirty({ agent, path }: Workspace, edits: string[]) {

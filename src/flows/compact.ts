@@ -47,7 +47,7 @@ export function compact(context: Context, forReal: boolean) {
 /** Only work that has landed. An undo may yet need that of a deleted or reopened task. */
 async function spareWorkRefs(store: Store, versions: Version[]): Promise<string[]> {
   const pinned = await listRefs(store.repo, WORK_REFS);
-  const inUse = new Set(versions.flatMap((version) => headsInUse(store, version)));
+  const inUse = new Set(versions.flatMap(headsInUse));
   const landed = new Set(versions.flatMap(landedHeads));
   return [...landed].filter((head) => pinned.has(head) && !inUse.has(head)).map(workRef);
 }

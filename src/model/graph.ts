@@ -6,6 +6,8 @@ import { SUBSTATES, type Substate, type Task, unlandedWork } from "./task.ts";
  */
 export const ROW_COLUMNS = {
   phase: Uint8Array,
+  /** 1 if the task has an attempt that has not landed, whatever its state. */
+  hasAttempt: Uint8Array,
   impact: Uint8Array,
   effort: Float64Array,
   createdAt: Float64Array,
@@ -114,6 +116,7 @@ export function patchGraph(base: Graph, changed: ReadonlyMap<string, Task | null
       row,
       task ? phaseCode(unlandedWork(task) ? "unlanded" : task.progress.substate) : deleted,
     );
+    columns.hasAttempt[row] = task?.progress.work && !task.progress.landed ? 1 : 0;
     columns.impact[row] = task?.impact ?? 0;
     columns.effort[row] = task?.effortDays ?? 0;
     // A deleted row keeps its place in the order.

@@ -42,6 +42,14 @@ export const blockedTasks = (state: State, limit = ALL): Page => oldest(state, [
 export const unlandedTasks = (state: State, limit = ALL): Page =>
   oldest(state, ["unlanded"], limit);
 
+/** Tasks with commits that they may yet land, or start their next attempt from. In no order. */
+export function tasksWithAttempts(state: State): Task[] {
+  const flags = state.graph().column("hasAttempt");
+  const rows: number[] = [];
+  for (let row = flags.indexOf(1); row >= 0; row = flags.indexOf(1, row + 1)) rows.push(row);
+  return tasksAt(state, rows);
+}
+
 function phasesWith(status: Status, substates: readonly Substate[] = SUBSTATES): Phase[] {
   return substates.filter((substate) => STATUS_OF[substate] === status).flatMap(phasesOf);
 }

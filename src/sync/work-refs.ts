@@ -68,6 +68,6 @@ export class WorkRefs {
   }
 
   private needed(versions: Version[]): Set<string> {
-    return new Set(versions.flatMap((version) => headsInUse(this.store, version)));
+    return new Set(versions.flatMap(headsInUse));
   }
 }

@@ -3,7 +3,7 @@ import { hashText } from "../../model/names.ts";
 import type { WorkstreamRecord } from "../../model/state.ts";
 
 /** Raise it when the index's files change shape; old ones are then rebuilt. */
-export const INDEX_VERSION = 2;
+export const INDEX_VERSION = 3;
 
 export const ID_LENGTH = 16;
 
