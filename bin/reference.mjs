@@ -106,6 +106,7 @@ export function manPage(sections, version) {
       [`.SS "${plain(usage.replace(" [options]", ""))}"`, text(`${summary}. ${prose}`.trim())],
       block(literal),
       fields.map(([syntax, help]) => entry(syntax, help)),
+      [".PP", examples.length > 1 ? "Examples:" : "Example:"],
       block(examples.map((example) => `$ git mu ${example}`)),
     ];
   };
