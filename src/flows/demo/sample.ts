@@ -109,3 +109,27 @@ export const report = (text) => pace(text) + " words a sentence, mostly " + top(
     ),
   },
 ];
+
+/** The first try at `top` ranks the rarest word first. */
+const withBug = (text: string) => text.replace("b[1] - a[1]", "a[1] - b[1]");
+
+/** A worker that needs no model, and the files that it commits for each task. */
+export const CREW: Files = {
+  "scripted-worker": `#!/bin/sh
+# Stands where an agent would: the brief is on stdin, and this is the task's workspace.
+brief=$(cat)
+case $brief in
+*"## Why it came back"*) try=second subject="Mend $MU_TASK, as the gate's output asks" ;;
+*) try=first subject=$(printf '%s\\n' "$brief" | sed -n '1s/^[^:]*: //p') ;;
+esac
+cp -R "$(dirname "$0")/$try/$MU_TASK/." . && git add --all && git commit --quiet --message "$subject"
+`,
+  ...Object.fromEntries(
+    TASKS.flatMap(({ name, files }) =>
+      Object.entries(files).flatMap(([path, text]) => [
+        [`first/${name}/${path}`, withBug(text)],
+        [`second/${name}/${path}`, text],
+      ]),
+    ),
+  ),
+};

@@ -60,11 +60,22 @@ export class Stage {
     this.scenes.at(-1)?.steps.push(await this.quietly(cwd, args, options));
   }
 
+  /** Puts a folder of programs on the path, so that the transcript can name them briefly. */
+  install(folder: string, files: Files): void {
+    writeFiles(folder, files);
+    this.env.PATH = `${folder}:${this.env.PATH}`;
+  }
+
   async commit(cwd: string, message: string, files: Files = {}): Promise<void> {
-    for (const [name, text] of Object.entries(files)) {
-      writeAtomically(join(cwd, name), text, { durable: false });
-    }
+    writeFiles(cwd, files);
     await this.quietly(cwd, ["add", "--all"]);
     await this.quietly(cwd, ["commit", "--message", message]);
+  }
+}
+
+function writeFiles(folder: string, files: Files): void {
+  for (const [name, text] of Object.entries(files)) {
+    const mode = text.startsWith("#!") ? 0o755 : 0o644;
+    writeAtomically(join(folder, name), text, { durable: false, mode });
   }
 }

@@ -5,10 +5,10 @@ import { step } from "../../model/command.ts";
 import { conflictError } from "../../model/errors.ts";
 import { listDirectory } from "../../system/files.ts";
 import type { Context } from "../context.ts";
-import { GATE, PROJECT, TASKS } from "./sample.ts";
+import { CREW, GATE, PROJECT, TASKS } from "./sample.ts";
 import { Stage } from "./stage.ts";
 
-const WORKERS = ["worker-1", "worker-2"];
+const LIST_WORKSPACES = ["mu", "workspace", "list", "--json"];
 
 /** The main job from end to end, on a sample project, with scripted workers. */
 export async function playDemo(context: Context, directory: string | undefined) {
@@ -35,19 +35,15 @@ export async function playDemo(context: Context, directory: string | undefined) 
     await mu("task", "add", name, "-t", title, ...blockedBy.flatMap((blocker) => ["-b", blocker]));
   }
 
-  stage.scene("Workers commit in their own worktrees, each on top of the work that it needs");
-  for (const [i, { name, title, files }] of TASKS.entries()) {
-    const worker = WORKERS[i % WORKERS.length] ?? "";
-    await mu("task", "claim", name, "--for", worker, "--workspace");
-    const workspace = (await stage.quietly(path, ["mu", "workspace", "path", worker])).output;
-    await stage.commit(workspace, title, files);
-    await stage.show(workspace, ["mu", "task", "close", name]);
-  }
-
-  stage.scene("The work is picked into one batch, tested once, and pushed");
-  await mu("land");
+  stage.scene(
+    "Two scripted workers drain it. One commits a bug: the gate sends it back to be mended",
+  );
+  stage.install(join(root, "crew"), CREW);
+  await mu("run", "--workers", "2", "--exec", "scripted-worker");
   await stage.quietly(path, ["pull", "--ff-only"]);
-  for (const worker of WORKERS) await stage.quietly(path, ["mu", "workspace", "free", worker]);
+  for (const { agent } of JSON.parse((await stage.quietly(path, LIST_WORKSPACES)).output).items) {
+    await stage.quietly(path, ["mu", "workspace", "free", agent]);
+  }
 
   stage.scene("A commit that has not passed the gate cannot be pushed");
   await stage.quietly(path, ["switch", "--create", "untested"]);

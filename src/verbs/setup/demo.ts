@@ -3,7 +3,7 @@ import { defineVerb } from "../define.ts";
 import { indent, nextLine } from "../views/layout.ts";
 
 export default defineVerb({
-  summary: "Plan, work, gate and land on a sample repository, with scripted workers",
+  summary: "Watch scripted workers drain a sample plan, and the gate catch a bad commit",
   details:
     "It runs the real verbs, needs no model and no tmux, and leaves the repository to explore.",
   examples: ["demo", "demo ./sample"],
