@@ -16,24 +16,35 @@ interface Cached {
   /** Changes whenever git would read other files, or other text in them. */
   stamp: string;
   files: string[];
-  entries: Entry[];
+  entries: readonly Entry[];
 }
+
+/** All the keys, for a process that runs many commands. They stay in its memory. */
+const remembered = new WeakMap<Repository, Cached>();
 
 /** Git's config. The few keys that every write needs are kept, so that a write need not ask git. */
 export function loadSettings(repo: Repository): Settings {
+  const isCurrent = (known: Cached | undefined): known is Cached =>
+    !!known && known.stamp === stampOf(repo, known.files, Number.POSITIVE_INFINITY);
+  const whole = remembered.get(repo);
+  if (isCurrent(whole)) return new Settings(whole.entries);
   const path = localPath(repo, "index", `${basename(repo.gitDir)}.settings`);
   const cached = readCache<Cached>(path);
-  if (cached && cached.stamp === stampOf(repo, cached.files, Number.POSITIVE_INFINITY)) {
-    return new PartlyKnownSettings(cached.entries, () => askGit(repo).entries);
-  }
-  const started = Date.now();
-  const { entries, files } = askGit(repo);
+  if (isCurrent(cached)) return new PartlyKnownSettings(cached.entries, () => learn(repo).entries);
+  const { entries, files, stamp } = learn(repo);
   const kept = entries.filter(([key]) => CACHED_KEY.test(key));
-  const stamp = files && stampOf(repo, files, started - SETTLE_MS);
   if (stamp && !kept.some(([, value]) => /:\/\/.*@/.test(value))) {
     writeCache(path, { stamp, files, entries: kept });
   }
   return new Settings(entries);
+}
+
+function learn(repo: Repository) {
+  const started = Date.now();
+  const { entries, files } = askGit(repo);
+  const stamp = files && stampOf(repo, files, started - SETTLE_MS);
+  if (files && stamp) remembered.set(repo, { stamp, files, entries });
+  return { entries, files, stamp };
 }
 
 class PartlyKnownSettings extends Settings {

@@ -17,9 +17,13 @@ export async function readMuconfig(
   return blob ? parseMuconfig(place, blob.content) : new Settings([]);
 }
 
+/** A run asks for the same text several times for each task, and each parse is a process. */
+let lastParsed: { input: string; settings: Settings } | undefined;
+
 export async function parseMuconfig(place: GitPlace, bytes: Uint8Array): Promise<Settings> {
   if (bytes.length > MAX_BYTES) throw badMuconfig("it is over the limit of 1 MB");
   const input = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+  if (lastParsed?.input === input) return lastParsed.settings;
   if (input.includes("\0")) throw badMuconfig("it is not UTF-8 text");
   refuseCommentsInCommands(input);
   const args = ["config", "--no-includes", "--file", "-", "--list", "-z"];
@@ -27,7 +31,8 @@ export async function parseMuconfig(place: GitPlace, bytes: Uint8Array): Promise
   if (exitCode !== 0)
     throw badMuconfig(`${/line \d+/.exec(stderr)?.[0] ?? "it"} is not in git's config syntax`);
   const { entries } = Settings.parse(stdout.split("\0").filter(Boolean));
-  return new Settings(entries.filter(([key]) => key.startsWith("mu.")));
+  lastParsed = { input, settings: new Settings(entries.filter(([key]) => key.startsWith("mu."))) };
+  return lastParsed.settings;
 }
 
 function badMuconfig(problem: string) {
