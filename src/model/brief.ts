@@ -112,7 +112,7 @@ function start(task: Task, around: Surroundings): Paragraph[] {
   ];
 }
 
-const READ_ONLY = "Commit nothing, and leave no edits. Nothing from this task lands.";
+const READ_ONLY = "Commit nothing, and leave no edits.";
 
 function ground({ state }: NamedState, task: Task, around: Surroundings): Paragraph[] {
   const others = activeTasks(state).filter(({ id, files }) => id !== task.id && files.length > 0);

@@ -4,7 +4,7 @@ import { groundsOverlap } from "./grounds.ts";
 import { reopen } from "./lifecycle.ts";
 import { fullName, type NamedState } from "./lookup.ts";
 import type { Plan } from "./plan.ts";
-import { listTasks } from "./queries.ts";
+import { listTasks, readyTasks } from "./queries.ts";
 import type { State } from "./state.ts";
 import type { Note, Task } from "./task.ts";
 import { plural } from "./text.ts";
@@ -25,6 +25,14 @@ export function setCeiling(plan: Plan, after: number | null): void {
 
 export const activeTasks = (state: State): Task[] =>
   listTasks(state, { substates: ["active"] }).tasks;
+
+const FIRST_LOOK = 32;
+
+/** The ready tasks, best first. A large plan is decoded whole only if the first few will not do. */
+export function* bestFirst(state: State): Generator<Task> {
+  yield* readyTasks(state, FIRST_LOOK).tasks;
+  yield* readyTasks(state).tasks.slice(FIRST_LOOK);
+}
 
 export const rivalOf = (task: Task, others: readonly Task[]): Task | undefined =>
   others.find((other) => other.id !== task.id && groundsOverlap(task.files, other.files));

@@ -52,6 +52,9 @@ export interface HoldRules {
   hasArrived(head: string): boolean;
 }
 
+/** For the holds that the plan shows by itself. `land` knows of more. */
+export const PLAN_ALONE: HoldRules = { reviewRequired: false, hasArrived: () => false };
+
 /** Why done work may not land even if all that it needs does. Null if it may. */
 export function holdOn(state: State, { task, work }: Layer, rules: HoldRules): string | null {
   const reviews = reviewsOf(state, task);

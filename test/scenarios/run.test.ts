@@ -117,6 +117,22 @@ test("a second run leaves a live worker alone, and takes over once that is dead"
   expect(briefOf(world, "slow", 2)).toContain(rescue);
 });
 
+test("work that conflicts with the target while it waits for its review is sent back", async ({
+  world,
+  repo,
+}) => {
+  await gateTarget(repo);
+  await addTasks(repo, [{ name: "late" }, { name: "check", reviews: "late", blockedBy: ["late"] }]);
+  await repo.finish("late", { "late.js": "ours\n" });
+  await repo.commit({ "late.js": "theirs\n" });
+  const exec = worker(world, { "late:1": `git cherry-pick --abort; ${COMMIT}`, "check:1": "true" });
+
+  const { landed, sentBack } = await repo.mu("run --exec", exec);
+
+  expect([landed, namesIn(sentBack)]).toEqual([["late"], ["late"]]);
+  expect(briefOf(world, "late")).toContain("conflicts with it in late.js");
+});
+
 test("Ctrl-C stops the commands and gives their tasks back", async ({ world, repo }) => {
   await repo.add("slow");
   const running = startRun(repo, "--exec", worker(world, {}, "await never"));

@@ -62,4 +62,5 @@ export async function addTasks(repo, tasks) {
 }
 
 /** `git mu run --json` as a process of its own, which a test can signal. */
-export const startRun = (repo, ...args) => repo.start("git-mu", ["run", "--json", ...args]);
+export const startRun = (repo, ...args) =>
+  repo.start("git-mu", ["run", "--json", ...args], { detached: true });

@@ -15,11 +15,11 @@ import type { Claimed } from "../claim.ts";
 import { closeTask } from "../close.ts";
 import { Context } from "../context.ts";
 import { openLedger } from "../gate-ledger.ts";
-import { uncancellable, withClaim } from "./launch.ts";
+import { type Launch, uncancellable, withClaim } from "./launch.ts";
 import { salvage, takeBack } from "./salvage.ts";
 import { type Seat, saveSeat } from "./seats.ts";
 
-export interface Exec {
+export interface Exec extends Launch {
   command: string;
   /** Zero is no limit. */
   timeoutMs: number;
@@ -30,7 +30,7 @@ const REJECTS = EXIT.gate;
 
 /** Claims a task, runs the command in its workspace, and closes the task or sends it back. */
 export function execTask(context: Context, seat: Seat, task: Task, exec: Exec): Promise<void> {
-  return withClaim(context, seat, task, {}, async (claimed, brief) => {
+  return withClaim(context, seat, task, exec, async (claimed, brief) => {
     const workspace = claimed.placed?.workspace as Workspace;
     const options = {
       cwd: workspace.path,
@@ -103,8 +103,7 @@ async function settle(
     });
   const rejects = exitCode === REJECTS && task.reviews !== null;
   if (timedOut) return sendBack("timed out.");
-  if (exitCode !== 0 && !rejects)
-    return sendBack(exitCode === 128 ? "was killed." : `exited ${exitCode}.`);
+  if (exitCode !== 0 && !rejects) return sendBack(`exited ${exitCode}.`);
   const verdict = rejects
     ? { outcome: "rejected" as const, why: output || "Its command gave no reason." }
     : { outcome: undefined, evidence: output || undefined };

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { step } from "../../model/command.ts";
-import { ceilingOf, rivalOf, setbacksOf } from "../../model/dispatch.ts";
-import { failure } from "../../model/errors.ts";
+import { bestFirst, ceilingOf, rivalOf, setbacksOf } from "../../model/dispatch.ts";
+import { asMuError, remoteError } from "../../model/errors.ts";
 import { fullName } from "../../model/lookup.ts";
 import { countTasks, readyTasks, unlandedTasks } from "../../model/queries.ts";
 import { layersUnder } from "../../model/stack.ts";
@@ -11,8 +11,9 @@ import { oneLine, someOf } from "../../model/text.ts";
 import type { Version } from "../../store/version.ts";
 import type { Context } from "../context.ts";
 import { reap } from "../crew/reap.ts";
+import { sharedRemote } from "../publish.ts";
 import { readWorkstream } from "../scope.ts";
-import { closeUmbrella, parkFailing } from "./chores.ts";
+import { closeUmbrella, parkFailing, sendBackHeldConflict } from "./chores.ts";
 import { execTask } from "./exec.ts";
 import { Jobs } from "./jobs.ts";
 import { Lander } from "./lander.ts";
@@ -20,8 +21,9 @@ import { anew, briefAgent } from "./launch.ts";
 import { asideNeeds, claimNeeds, errorNeed, landingNeeds, type Need } from "./needs.ts";
 import { type Hiring, hire, poolAgents } from "./pool.ts";
 import { recoverSeats } from "./recover.ts";
-import { isAbandoned, listSeats, type Seat } from "./seats.ts";
+import { isAbandoned, isOutOfSight, listSeats, type Seat } from "./seats.ts";
 import { type Claim, surveyClaims, WindingDown } from "./survey.ts";
+import { isSpent } from "./tries.ts";
 
 export interface Orders extends Hiring {
   /** The size of this clone's pool. */
@@ -35,6 +37,7 @@ export interface Orders extends Hiring {
 const [LAND, REAP, RECOVER] = ["land", "reap", "recover"];
 /** With this many tasks failing to start, the fault is not theirs, and no more are tried. */
 const FAILING_STARTS = 3;
+const FRESH_TARGET_MS = 5000;
 
 /** Decides, from the plan and the process table alone, what a run does next. */
 export class Foreman {
@@ -60,12 +63,15 @@ export class Foreman {
     const { context, workstream, jobs, lander } = this;
     // A seat outlasts its claim, and a job its writes. Read in this order, neither is missed.
     const wasBusy = jobs.size > 0;
-    const early = listSeats(context.repo, workstream);
+    const visibleSeats = () =>
+      listSeats(context.repo, workstream).filter((each) => !isOutOfSight(each));
+    const early = visibleSeats();
     const version = await readWorkstream(context, workstream);
-    const seats = [...early, ...listSeats(context.repo, workstream)];
+    const seats = [...early, ...visibleSeats()];
     const claims = surveyClaims(context, version, seats, this.orders.stuckAfterMs);
     const standing = (kind: Claim["standing"]) => claims.filter((each) => each.standing === kind);
 
+    this.reviewFailures(version);
     if (seats.some(isAbandoned)) this.start(RECOVER, (own) => this.recover(own));
     if (standing("dead").length > 0) this.start(REAP, (own) => reap(own));
     const { room, windingDown } = this.room(version, seats, claims);
@@ -92,15 +98,35 @@ export class Foreman {
     if (this.jobs.mayStart(key)) this.jobs.start(key, () => job(anew(this.context)));
   }
 
+  /** Says at once what has been given up, and forgets what no longer stands in the way. */
+  private reviewFailures({ state }: Version): void {
+    const { context, workstream, jobs, orders } = this;
+    const isAnswered = () =>
+      poolAgents(context, workstream, orders).every(
+        ({ state }) => state === "needs_input" || state === "busy",
+      );
+    jobs.forgive(({ code }, key) => {
+      if (key === REAP || key === RECOVER) return false;
+      const substate = state.task(key)?.progress.substate;
+      const isMoot = !jobs.has(key) && substate !== "todo";
+      return isMoot || (code === "agent_dialog" && isAnswered());
+    });
+    for (const { key, error } of jobs.failing.filter(isSpent)) {
+      const { message } = errorNeed(state.task(key)?.name ?? null, error);
+      if (error.code !== "base_conflict") this.warnOnce(error.code, oneLine(message, 200));
+    }
+  }
+
   private async recover(context: Context): Promise<void> {
     if (await recoverSeats(context, this.workstream)) return;
     const message = "A stopped run left claims, and the remote must be asked about them.";
-    throw failure("remote_unreachable", message, step("see why it cannot be", "sync"));
+    throw remoteError("remote_unreachable", message, step("see why it cannot be", "sync"));
   }
 
   private async land({ state }: Version): Promise<void> {
     await this.lander.land(state);
-    const { last, error } = this.lander;
+    const { last, failure } = this.lander;
+    const error = failure?.error;
     const trouble = error?.message ?? last?.stopped?.message.split("\n")[0];
     if (trouble) this.warnOnce(trouble, `Nothing lands for now. ${trouble}`);
     if (!error && last && last.landed.length + last.ejected.length > 0)
@@ -134,10 +160,12 @@ export class Foreman {
     const begun = [...jobs.keys, ...seats.map(({ task }) => task)];
     const occupied = [...claims.map(({ task }) => task), ...tasksById(state, begun)];
     const unlanded = patient ? unlandedTasks(state).tasks : [];
-    const failing = new Set(jobs.failing.map(({ key }) => key).filter((key) => state.task(key)));
-    const isHalted = failing.size >= FAILING_STARTS || jobs.failing.some(isAtDialog);
+    const failing = jobs.failing
+      .filter(({ key, error }) => state.task(key) && error.code !== "base_conflict")
+      .map(({ key }) => key);
+    const isHalted = failing.length >= FAILING_STARTS || jobs.failing.some(isAtDialog);
     let left = room;
-    for (const task of readyTasks(state, left > 0 ? Infinity : 0).tasks) {
+    for (const task of bestFirst(state)) {
       if (left <= 0) break;
       if (begun.includes(task.id) || !jobs.mayStart(task.id)) continue;
       const under = new Set(layersUnder(state, task).map((layer) => layer.task.id));
@@ -147,7 +175,7 @@ export class Foreman {
       } else if (setbacksOf(state, task).length >= orders.attempts) {
         this.start(task.id, (own) => parkFailing(own, workstream, task, orders.attempts));
       } else if (
-        (!isHalted || failing.has(task.id)) &&
+        (!isHalted || failing.includes(task.id)) &&
         !rivalOf(task, [...occupied, ...unlanded.filter(({ id }) => !under.has(id))])
       ) {
         occupied.push(task);
@@ -158,10 +186,19 @@ export class Foreman {
   }
 
   private async launch(context: Context, task: Task): Promise<void> {
-    const { exec, execTimeoutMs } = this.orders;
-    const hired = await hire(context, this.workstream, task, this.orders);
-    if (exec === undefined) return briefAgent(context, hired, task);
-    return execTask(context, hired.seat, task, { command: exec, timeoutMs: execTimeoutMs });
+    const { workstream, orders } = this;
+    const { exec: command, execTimeoutMs: timeoutMs } = orders;
+    // Unless other clones land too, a landing that has just ended has seen the target.
+    const isFresh = Date.now() - this.lander.endedAt < FRESH_TARGET_MS;
+    const offline = isFresh && !(await sharedRemote(context));
+    const hired = await hire(context, workstream, task, orders);
+    try {
+      if (command === undefined) await briefAgent(context, hired, task, { offline });
+      else await execTask(context, hired.seat, task, { command, timeoutMs, offline });
+    } catch (error) {
+      const isConflict = asMuError(error).code === "base_conflict";
+      if (!isConflict || !(await sendBackHeldConflict(context, workstream, task))) throw error;
+    }
   }
 
   private show({ state }: Version, claims: Claim[]): void {

@@ -1,5 +1,5 @@
 import { asMuError, type MuError } from "../../model/errors.ts";
-import { Tries } from "./tries.ts";
+import { failedAgain, isPausing, isSpent, type Tries } from "./tries.ts";
 
 /** Refusals that only mean that the plan has moved on. */
 const OVERTAKEN =
@@ -8,7 +8,7 @@ const OVERTAKEN =
 /** What a run has under way, by key, and what has kept failing. */
 export class Jobs {
   private readonly running = new Map<string, Promise<void>>();
-  private readonly failures = new Map<string, { error: MuError; tries: Tries }>();
+  private readonly failures = new Map<string, Tries>();
 
   constructor(private readonly onEnd: () => void) {}
 
@@ -18,7 +18,7 @@ export class Jobs {
 
   /** One of them failed, and will be tried again. */
   get isPausing(): boolean {
-    return [...this.failures.values()].some(({ tries }) => tries.isPausing);
+    return [...this.failures.values()].some(isPausing);
   }
 
   has = (key: string): boolean => this.running.has(key);
@@ -27,13 +27,13 @@ export class Jobs {
     return [...this.running.keys()];
   }
 
-  get failing(): { key: string; error: MuError }[] {
-    return [...this.failures].map(([key, { error }]) => ({ key, error }));
+  get failing(): (Tries & { key: string })[] {
+    return [...this.failures].map(([key, tries]) => ({ key, ...tries }));
   }
 
   mayStart(key: string): boolean {
-    const tries = this.failures.get(key)?.tries;
-    return !this.has(key) && !tries?.isPausing && !tries?.isSpent;
+    const tries = this.failures.get(key);
+    return !this.has(key) && !isPausing(tries) && !isSpent(tries);
   }
 
   start(key: string, job: () => Promise<unknown>): void {
@@ -42,11 +42,7 @@ export class Jobs {
       (thrown) => {
         const error = asMuError(thrown);
         if (OVERTAKEN.test(error.code)) return void this.failures.delete(key);
-        const tries = this.failures.get(key)?.tries ?? new Tries();
-        // Each try would leave one more agent at that dialog.
-        if (error.code === "agent_dialog") tries.giveUp();
-        else tries.failed();
-        this.failures.set(key, { error, tries });
+        this.failures.set(key, failedAgain(this.failures.get(key), error));
       },
     );
     this.running.set(

@@ -1,5 +1,5 @@
-import { asMuError, type MuError } from "../../model/errors.ts";
-import { holdOn, landingQueue } from "../../model/holds.ts";
+import { asMuError } from "../../model/errors.ts";
+import { holdOn, landingQueue, PLAN_ALONE } from "../../model/holds.ts";
 import { reviewsOf } from "../../model/queries.ts";
 import type { State } from "../../model/state.ts";
 import { knownCloneId } from "../../store/clone-id.ts";
@@ -7,17 +7,18 @@ import type { Context } from "../context.ts";
 import { DEFAULT_BATCH, land } from "../land.ts";
 import type { Landing } from "../land-result.ts";
 import { anew } from "./launch.ts";
-import { Tries } from "./tries.ts";
+import { failedAgain, isPausing, isSpent, type Tries } from "./tries.ts";
 
 /** Lands one batch after another, and only when the last would not simply be repeated. */
 export class Lander {
   /** What the last call came to. */
   last: Landing | undefined;
-  error: MuError | undefined;
+  failure: Tries | undefined;
   gateRuns = 0;
+  /** When a landing, and so a look at the target, last ended. */
+  endedAt = 0;
   private tried: string | undefined;
   private max = DEFAULT_BATCH;
-  private readonly tries = new Tries();
 
   constructor(
     private readonly context: Context,
@@ -26,7 +27,7 @@ export class Lander {
 
   /** It failed in a way that may pass, and will try again. */
   get isPausing(): boolean {
-    return this.tries.isPausing;
+    return isPausing(this.failure);
   }
 
   /** While it has workers to tend, a run leaves the work of other clones, and held work, alone. */
@@ -50,16 +51,16 @@ export class Lander {
     this.tried = signatureOf(state);
     try {
       const landing = await land(anew(this.context), { workstream, max });
-      [this.last, this.error] = [landing, undefined];
-      this.tries.succeeded();
+      [this.last, this.failure] = [landing, undefined];
+      this.endedAt = Date.now();
       this.gateRuns += landing.gateRuns;
       this.max = nextBatchSize(landing);
       if (landing.more || (landing.stopped && this.max !== max && max !== 1))
         this.tried = undefined;
     } catch (thrown) {
       this.context.feedback.signal?.throwIfAborted();
-      this.error = asMuError(thrown);
-      if (this.error.code !== "no_gate" && this.tries.failed()) this.tried = undefined;
+      this.failure = failedAgain(this.failure, asMuError(thrown));
+      if (!isSpent(this.failure)) this.tried = undefined;
     }
   }
 }
@@ -70,11 +71,8 @@ function nextBatchSize({ stopped }: Landing): number {
   return stopped.cause === "red_target" ? Number.POSITIVE_INFINITY : 1;
 }
 
-/** The holds that the plan alone shows. `land` knows of more. */
-function survey(state: State) {
-  const rules = { reviewRequired: false, hasArrived: () => false };
-  return landingQueue(state).map((each) => ({ task: each.task, hold: holdOn(state, each, rules) }));
-}
+const survey = (state: State) =>
+  landingQueue(state).map((each) => ({ task: each.task, hold: holdOn(state, each, PLAN_ALONE) }));
 
 const signatureOf = (state: State): string =>
   JSON.stringify(survey(state).map(({ task, hold }) => [task.progress.stamp, task.id, hold]));

@@ -13,6 +13,8 @@ import { abandonSeat, freeSeat, type Seat } from "./seats.ts";
 
 export interface Launch {
   scout?: boolean | undefined;
+  /** Start from the target as last fetched. Not for a shared workstream. */
+  offline?: boolean;
   /** Called once the claim is made and the workspace is in place. */
   onClaim?: () => void;
 }
@@ -34,7 +36,7 @@ export async function withClaim<T>(
   context: Context,
   seat: Seat,
   task: Task,
-  { scout, onClaim }: Launch,
+  { scout, offline, onClaim }: Launch,
   handOver: (claimed: Claimed, brief: string) => Promise<T>,
 ): Promise<T> {
   const becomesScout = scout && !isScout(task);
@@ -46,6 +48,7 @@ export async function withClaim<T>(
       agent: seat.name,
       makeWorkspace: true,
       force: false,
+      offline,
       admit: checkDispatch,
     });
     onClaim?.();

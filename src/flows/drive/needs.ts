@@ -29,7 +29,7 @@ export function claimNeeds(source: NamedState, claims: readonly Claim[]): Need[]
     const owner = oneLine(task.progress.owner?.name ?? "someone", 64);
     const release = step("give it to another worker", "task release", fullName(source, task));
     if (!status) {
-      const message = `${task.name} is claimed by ${owner}, who is no running agent.`;
+      const message = `${task.name} is claimed by ${owner}, whom this run cannot see at work.`;
       return { kind: "claimed", task: task.name, message, nextSteps: [release] };
     }
     const answer = oneLine(status.lastError ?? status.lastText ?? "", 400);
@@ -69,10 +69,13 @@ export function asideNeeds(source: NamedState): Need[] {
 
 const waitsForWork = (task: Task) => !isClosed(task) && task.progress.substate === "todo";
 
-export function landingNeeds(source: NamedState, { last, error }: Lander): Need[] {
+export function landingNeeds(source: NamedState, { last, failure }: Lander): Need[] {
   const { tasks } = unlandedTasks(source.state);
   if (tasks.length === 0) return [];
-  if (error) return [{ ...errorNeed(null, error), message: `Nothing can land. ${error.message}` }];
+  if (failure) {
+    const message = `Nothing can land. ${failure.error.message}`;
+    return [{ ...errorNeed(null, failure.error), message }];
+  }
   if (last?.stopped) {
     const land = step("once it is mended", "land", "-w", source.workstream);
     const kind = last.stopped.cause === "red_target" ? "red_target" : "held";

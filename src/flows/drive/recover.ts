@@ -46,7 +46,10 @@ export async function recoverSeats(context: Context, workstream: string): Promis
 
 async function recover(context: Context, seat: Seat): Promise<void> {
   const source = await context.store.read(seat.workstream);
-  const task = tasksOwnedBy(context, source, seat).find(({ id }) => id === seat.task);
+  const owned = tasksOwnedBy(context, source, seat);
+  const task = owned.find(({ id }) => id === seat.task);
+  // Someone has given the workspace to another task since.
+  if (!task && owned.length > 0) return;
   const agent = findAgent(context.repo, seat.workstream, seat.name);
   if (agent?.pane) {
     const status = quickStatus(agent);

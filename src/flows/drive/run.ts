@@ -31,22 +31,21 @@ export async function run(outer: Context, request: RunRequest) {
     throw usageError("usage", "--workers and --attempts must be at least 1.");
   const workstream = await chooseWorkstream(outer, request.workstream);
   const deadline = request.timeoutMs ? Date.now() + request.timeoutMs : Number.POSITIVE_INFINITY;
+  const startedAt = Date.now();
   const ending = new AbortController();
   const warn = (message: string) => outer.feedback.warn(message);
   // The steps of many jobs at once would only flicker, so one line shows the whole.
   const context = new Context(outer.session, { warn, progress() {}, signal: ending.signal });
 
+  const follower = await Follower.start(context);
+  follower.workstreams = [workstream];
   const folders = [...context.store.watchedDirectories()];
   const watcher = new Watcher(folders, outer.feedback.signal);
   request.stop?.addEventListener("abort", watcher.wake);
   const foreman = new Foreman(context, workstream, request, watcher.wake);
-  const follower = await Follower.start(context);
-  follower.workstreams = [workstream];
   let [outcome, needs]: [RunOutcome, Need[]] = ["timeout", []];
-  let before: State;
   try {
     await follower.catchUp(deadline);
-    before = (await readWorkstream(context, workstream)).state;
     while (Date.now() < deadline && !request.stop?.aborted) {
       const wasBusy = foreman.jobs.size > 0;
       const found = await foreman.look();
@@ -73,7 +72,7 @@ export async function run(outer: Context, request: RunRequest) {
   return {
     workstream,
     outcome,
-    ...changes(before, state),
+    ...changesSince(startedAt, state),
     gateRuns,
     counts: countTasks(state),
     needs,
@@ -81,19 +80,19 @@ export async function run(outer: Context, request: RunRequest) {
 }
 
 /** What became of the plan meanwhile, by the work of any clone. */
-function changes(before: State, after: State) {
+function changesSince(startedAt: number, state: State) {
   const result = {
     landed: [] as string[],
     closed: [] as string[],
     sentBack: [] as { name: string; reason: string }[],
   };
-  for (const task of allTasks(after)) {
+  for (const task of allTasks(state)) {
     const { id, name, progress } = task;
-    if (before.task(id)?.progress.stamp === progress.stamp) continue;
+    if (progress.since < startedAt) continue;
     if (progress.landed) result.landed.push(name);
     else if (isClosed(task) && !unlandedWork(task)) result.closed.push(name);
-    const known = new Set(before.notes(id).map((note) => note.id));
-    for (const note of after.notes(id).filter((each) => isSetback(each) && !known.has(each.id))) {
+    for (const note of state.notes(id)) {
+      if (!isSetback(note) || note.createdAt < startedAt) continue;
       result.sentBack.push({ name, reason: oneLine(note.content.split("\n")[0] ?? "", 120) });
     }
   }

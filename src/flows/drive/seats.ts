@@ -56,3 +56,7 @@ export const abandonSeat = (repo: Repository, seat: Seat): Seat =>
 /** A process that cannot be seen from here is not dead. */
 export const isAbandoned = ({ driver, command }: Seat): boolean =>
   [driver, command].every((mark) => !mark || livenessOf(mark) === "dead");
+
+/** As one left by a container that has since been made anew. Only a person can say that it is dead. */
+export const isOutOfSight = ({ driver }: Seat): boolean =>
+  !!driver && livenessOf(driver) === "unknown";

@@ -1,30 +1,26 @@
-const PAUSES_MS = [500, 2000];
+import type { MuError } from "../../model/errors.ts";
 
-/** Paces something that may fail for a moment, as a remote does, and gives up on what keeps failing. */
-export class Tries {
-  private failures = 0;
-  private resumeAt = 0;
-
-  get isPausing(): boolean {
-    return Date.now() < this.resumeAt;
-  }
-
-  get isSpent(): boolean {
-    return this.failures > PAUSES_MS.length;
-  }
-
-  /** False once it has given up. */
-  failed(): boolean {
-    this.resumeAt = Date.now() + (PAUSES_MS[this.failures++] ?? 0);
-    return !this.isSpent;
-  }
-
-  giveUp(): void {
-    this.failures = Number.POSITIVE_INFINITY;
-  }
-
-  succeeded(): void {
-    this.failures = 0;
-    this.resumeAt = 0;
-  }
+/** A network gets longer to come back. Each try at a dialog would leave one more agent there. */
+function pausesFor({ code }: MuError): number[] {
+  if (code === "agent_dialog" || code === "no_gate") return [];
+  return code === "remote_unreachable" || code === "unconfirmed"
+    ? [500, 2000, 8000, 20_000]
+    : [500, 2000];
 }
+
+/** Failures in a row of something that may fail for a moment, and when to try it again. */
+export interface Tries {
+  error: MuError;
+  count: number;
+  /** Null once it has been given up. */
+  resumeAt: number | null;
+}
+
+export function failedAgain(before: Tries | undefined, error: MuError): Tries {
+  const count = before?.count ?? 0;
+  const pause = pausesFor(error)[count];
+  return { error, count: count + 1, resumeAt: pause === undefined ? null : Date.now() + pause };
+}
+
+export const isPausing = (tries: Tries | undefined): boolean => (tries?.resumeAt ?? 0) > Date.now();
+export const isSpent = (tries: Tries | undefined): boolean => tries?.resumeAt === null;
