@@ -67,7 +67,7 @@ export async function waitForTasks(context: Context, request: WaitRequest): Prom
     let watched = known ?? (await tasksToWatch(context, request));
     follower.workstreams = [...new Set(watched.map(({ source }) => source.workstream))];
     const owners = new Owners(context, request);
-    for (;;) {
+    for (let round = 0; ; round++) {
       const closed = watched.filter(({ task }) => isClosed(task));
       const pending = watched.filter(({ task }) => !isClosed(task));
       const earliest = closed.toSorted((a, b) => a.task.progress.since - b.task.progress.since)[0];
@@ -75,6 +75,7 @@ export async function waitForTasks(context: Context, request: WaitRequest): Prom
       const isOver = firing !== null || pending.length === 0;
       if (!isOver) await owners.check(pending);
       if (isOver || Date.now() >= deadline) return { firing, closed, pending, timedOut: !isOver };
+      if (round === 0) await warmUp(context, pending[0]);
       await watcher.wait(deadline - Date.now());
       watched = await reread(context, watched);
     }
@@ -82,6 +83,13 @@ export async function waitForTasks(context: Context, request: WaitRequest): Prom
     watcher.close();
     await follower.close();
   }
+}
+
+/** A close wakes us before its writer has saved the index, so we will have to read it from git. */
+async function warmUp({ store }: Context, watched: Assignment | undefined): Promise<void> {
+  if (!watched) return;
+  const { workstream, tip } = await store.read(watched.source.workstream);
+  if (tip) await (await (await store.database()).records(workstream)).header(tip);
 }
 
 async function tasksToWatch(

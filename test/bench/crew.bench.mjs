@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { Crew } from "../support/crew.mjs";
 import { range } from "../support/world.mjs";
@@ -42,8 +42,11 @@ async function measure(repo, crew) {
   for (const i of range(ROUNDS)) {
     await repo.add(`t${i}`);
     await repo.mu(`task claim t${i} --for w0`);
-    // A task's time is taken before its write, so the lag includes the write.
-    const close = async () => Date.parse((await repo.mu(`task close t${i}`)).task.updatedAt);
+    const close = async () => {
+      await repo.mu(`task close t${i}`);
+      // The task is closed when its ref is renamed into place.
+      return Math.floor(statSync(`${repo.path}/.git/refs/mu/ws/app`).ctimeMs);
+    };
     closes.push(await lagOf(repo, `task wait t${i}`, close));
     const answer = async () => {
       await crew.ask(repo, "w1", "$ sleep 0.3");
