@@ -10,12 +10,14 @@ afterAll(async () => (await browser)?.close());
 
 /** Adds `open`, which shows a repository's board. A page error or a request elsewhere fails the test. */
 const test = base.extend({
-  open: async ({ serve, task, skip }, use) => {
+  open: async ({ serve, task, skip, onTestFinished }, use) => {
     needs({ task, skip }, CHROMIUM, "chromium on the path");
     browser ??= startBrowser();
     const context = await (await browser).newContext({ viewport: { width: 1440, height: 900 } });
     context.setDefaultTimeout(60_000);
     const problems = [];
+    // A failure in a fixture's own teardown would leave the boards running.
+    onTestFinished(() => expect(problems).toEqual([]));
     await use(async (repo, ...flags) => {
       const [board, page] = await Promise.all([serve(repo, ...flags), context.newPage()]);
       page.on("pageerror", (error) => problems.push(error.message));
@@ -32,7 +34,6 @@ const test = base.extend({
       return Object.assign(page, { board });
     });
     await context.close();
-    expect(problems).toEqual([]);
   },
 });
 
