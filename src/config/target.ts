@@ -120,9 +120,13 @@ export async function fetchTarget(
   ];
   const silenceMs = settings.seconds("mu.timeout", DEFAULT_SILENCE_SECONDS) * 1000;
   // Two fetches of one ref at once make one of them fail.
-  const { exitCode, stderr } = await withLock(localPath(repo, "locks", "fetch-target"), () =>
-    talkToRemote(repo, args, { silenceMs }),
-  );
+  const fetch = () =>
+    withLock(localPath(repo, "locks", "fetch-target"), () =>
+      talkToRemote(repo, args, { silenceMs }),
+    );
+  const first = await fetch();
+  // A push from this clone moves the same ref, and takes no such lock.
+  const { exitCode, stderr } = first.stderr.includes("cannot lock ref") ? await fetch() : first;
   if (exitCode === 0) return true;
   if (stderr.includes("couldn't find remote ref")) return false;
   throw remoteError("remote_unreachable", `Could not fetch ${target.label}: ${stderr.trim()}`);

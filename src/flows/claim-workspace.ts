@@ -28,7 +28,11 @@ export function claimWithWorkspace(context: Context, bid: Bid): Promise<Claimed>
       return { ...claimed, placed: { workspace, rescued: null, conflicts: [] } };
     }
     try {
-      const base = await currentBase(context, claimed, bid.request.offline);
+      const { offline, isTargetFresh } = bid.request;
+      const base = await currentBase(context, claimed, {
+        offline,
+        isTargetFresh: isTargetFresh?.(claimed.source.state),
+      });
       return { ...claimed, placed: await placeWorkspace(context, agent, claimed, base, { carry }) };
     } catch (error) {
       if (held) throw error;

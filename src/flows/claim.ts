@@ -5,6 +5,7 @@ import { checkClaim, claim, reviewsOwnWork } from "../model/lifecycle.ts";
 import { type NamedState, requireTask } from "../model/lookup.ts";
 import { splitName } from "../model/names.ts";
 import { ALL, readyTasks } from "../model/queries.ts";
+import type { State } from "../model/state.ts";
 import type { Owner, Task } from "../model/task.ts";
 import { cloneId } from "../store/clone-id.ts";
 import type { Edit } from "../store/transaction.ts";
@@ -30,6 +31,8 @@ export interface ClaimRequest {
   inPlace?: boolean;
   /** A further rule, checked in the claim's own op. It throws to refuse. */
   admit?: (source: NamedState, task: Task) => void;
+  /** Whether the target as last fetched holds all that this plan says has landed. */
+  isTargetFresh?: ((state: State) => boolean) | undefined;
 }
 
 export interface Claimed extends Assignment {

@@ -26,7 +26,7 @@ export async function lastSeenTarget(context: Context): Promise<string> {
 export async function currentBase(
   context: Context,
   assignment: Assignment | null,
-  offline = false,
+  { offline = false, isTargetFresh = false } = {},
 ): Promise<Base> {
   const { repo } = context;
   const settings = await context.settings();
@@ -34,6 +34,7 @@ export async function currentBase(
   const isOnline = !offline && !settings.flag("mu.offline");
   const fetched =
     isOnline &&
+    !isTargetFresh &&
     (await fetchTarget(repo, settings, target).catch((error) => {
       context.feedback.warn(`Using ${target.label} as last fetched. ${messageOf(error)}`);
     }));

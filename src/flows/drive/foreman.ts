@@ -11,7 +11,6 @@ import { oneLine, someOf } from "../../model/text.ts";
 import type { Version } from "../../store/version.ts";
 import type { Context } from "../context.ts";
 import { reap } from "../crew/reap.ts";
-import { sharedRemote } from "../publish.ts";
 import { readWorkstream } from "../scope.ts";
 import { closeUmbrella, parkFailing, sendBackHeldConflict } from "./chores.ts";
 import { execTask } from "./exec.ts";
@@ -37,7 +36,6 @@ export interface Orders extends Hiring {
 const [LAND, REAP, RECOVER] = ["land", "reap", "recover"];
 /** With this many tasks failing to start, the fault is not theirs, and no more are tried. */
 const FAILING_STARTS = 3;
-const FRESH_TARGET_MS = 5000;
 
 /** Decides, from the plan and the process table alone, what a run does next. */
 export class Foreman {
@@ -188,13 +186,11 @@ export class Foreman {
   private async launch(context: Context, task: Task): Promise<void> {
     const { workstream, orders } = this;
     const { exec: command, execTimeoutMs: timeoutMs } = orders;
-    // Unless other clones land too, a landing that has just ended has seen the target.
-    const isFresh = Date.now() - this.lander.endedAt < FRESH_TARGET_MS;
-    const offline = isFresh && !(await sharedRemote(context));
+    const { isTargetFresh } = this.lander;
     const hired = await hire(context, workstream, task, orders);
     try {
-      if (command === undefined) await briefAgent(context, hired, task, { offline });
-      else await execTask(context, hired.seat, task, { command, timeoutMs, offline });
+      if (command === undefined) await briefAgent(context, hired, task, { isTargetFresh });
+      else await execTask(context, hired.seat, task, { command, timeoutMs, isTargetFresh });
     } catch (error) {
       const isConflict = asMuError(error).code === "base_conflict";
       if (!isConflict || !(await sendBackHeldConflict(context, workstream, task))) throw error;

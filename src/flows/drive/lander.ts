@@ -1,6 +1,6 @@
 import { asMuError } from "../../model/errors.ts";
 import { holdOn, landingQueue, PLAN_ALONE } from "../../model/holds.ts";
-import { reviewsOf } from "../../model/queries.ts";
+import { countTasks, reviewsOf } from "../../model/queries.ts";
 import type { State } from "../../model/state.ts";
 import { knownCloneId } from "../../store/clone-id.ts";
 import type { Context } from "../context.ts";
@@ -9,14 +9,16 @@ import type { Landing } from "../land-result.ts";
 import { anew } from "./launch.ts";
 import { failedAgain, isPausing, isSpent, type Tries } from "./tries.ts";
 
+const FRESH_MS = 5000;
+
 /** Lands one batch after another, and only when the last would not simply be repeated. */
 export class Lander {
   /** What the last call came to. */
   last: Landing | undefined;
   failure: Tries | undefined;
   gateRuns = 0;
-  /** When a landing, and so a look at the target, last ended. */
-  endedAt = 0;
+  /** When the last landing ended, and how many finished tasks the target held by then. */
+  private seen = { at: 0, finished: 0 };
   private tried: string | undefined;
   private max = DEFAULT_BATCH;
 
@@ -29,6 +31,10 @@ export class Lander {
   get isPausing(): boolean {
     return isPausing(this.failure);
   }
+
+  /** A landing has just looked at the target and nothing has landed since, so a claim need not fetch. */
+  readonly isTargetFresh = (state: State): boolean =>
+    Date.now() - this.seen.at < FRESH_MS && countFinished(state) === this.seen.finished;
 
   /** While it has workers to tend, a run leaves the work of other clones, and held work, alone. */
   isDue(state: State, isIdle: boolean): boolean {
@@ -52,7 +58,7 @@ export class Lander {
     try {
       const landing = await land(anew(this.context), { workstream, max });
       [this.last, this.failure] = [landing, undefined];
-      this.endedAt = Date.now();
+      this.seen = { at: Date.now(), finished: countFinished(state) + landing.landed.length };
       this.gateRuns += landing.gateRuns;
       this.max = nextBatchSize(landing);
       if (landing.more || (landing.stopped && this.max !== max && max !== 1))
@@ -69,6 +75,11 @@ export class Lander {
 function nextBatchSize({ stopped }: Landing): number {
   if (!stopped) return DEFAULT_BATCH;
   return stopped.cause === "red_target" ? Number.POSITIVE_INFINITY : 1;
+}
+
+function countFinished(state: State): number {
+  const { closed, landable } = countTasks(state);
+  return closed - landable;
 }
 
 const survey = (state: State) =>

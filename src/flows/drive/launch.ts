@@ -3,7 +3,7 @@ import { quickStatus } from "../../crew/status.ts";
 import { checkDispatch, endClaim } from "../../model/dispatch.ts";
 import { MuError, messageOf } from "../../model/errors.ts";
 import { isScout, SCOUT, type Task } from "../../model/task.ts";
-import { type Claimed, claimTask } from "../claim.ts";
+import { type Claimed, type ClaimRequest, claimTask } from "../claim.ts";
 import { Context } from "../context.ts";
 import { publish } from "../publish.ts";
 import type { Located } from "../scope.ts";
@@ -11,10 +11,8 @@ import { briefFor } from "./brief.ts";
 import type { Hired } from "./pool.ts";
 import { abandonSeat, freeSeat, type Seat } from "./seats.ts";
 
-export interface Launch {
+export interface Launch extends Pick<ClaimRequest, "isTargetFresh"> {
   scout?: boolean | undefined;
-  /** Start from the target as last fetched. Not for a shared workstream. */
-  offline?: boolean;
   /** Called once the claim is made and the workspace is in place. */
   onClaim?: () => void;
 }
@@ -36,7 +34,7 @@ export async function withClaim<T>(
   context: Context,
   seat: Seat,
   task: Task,
-  { scout, offline, onClaim }: Launch,
+  { scout, isTargetFresh, onClaim }: Launch,
   handOver: (claimed: Claimed, brief: string) => Promise<T>,
 ): Promise<T> {
   const becomesScout = scout && !isScout(task);
@@ -48,7 +46,7 @@ export async function withClaim<T>(
       agent: seat.name,
       makeWorkspace: true,
       force: false,
-      offline,
+      isTargetFresh,
       admit: checkDispatch,
     });
     onClaim?.();
