@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
-import { addTasks, COMMIT, crowds, startRun, worker } from "../support/driving.ts";
-import { range, test } from "../support/fixtures.ts";
+import { scripted, test } from "../support/crew-fixtures.ts";
+import { addTasks, asAgent, COMMIT, crowds, startRun, worker } from "../support/driving.ts";
+import { range } from "../support/fixtures.ts";
 import { expectSound } from "../support/recovery.ts";
-import { script } from "../support/sharing.ts";
 import { gateTarget, namesIn, trailersOn } from "../support/shipping.ts";
 
 const PLAIN = range(53).map((i) => ({
@@ -91,6 +91,22 @@ test("four workers drain 60 tasks through a conflict, a bad commit, a rejection 
 
 const KILLS = Number(process.env.MU_TEST_KILLS ?? 12);
 
+/** Kills run after run, each at a random time after its first write. */
+async function killRuns(repo, ...args) {
+  const tip = () => repo.git("rev-parse refs/mu/ws/app");
+  for (const kill of range(KILLS)) {
+    const before = await tip();
+    const running = startRun(repo, ...args);
+    const isRunning = () => running.child.exitCode === null;
+    while (isRunning() && (await tip()) === before) await delay(50);
+    await delay(Math.random() * 1000);
+    // By turns the run alone, which orphans its git commands, and those with it.
+    if (isRunning()) process.kill(kill % 2 ? -running.child.pid : running.child.pid, "SIGKILL");
+    const { signal, exitCode, stdout, stderr } = await running;
+    expect(signal ?? exitCode, stdout + stderr).toBeOneOf(["SIGKILL", 0]);
+  }
+}
+
 test.for(["alone", "shared"])(
   "killed at random points, a run ends the same way: %s",
   {
@@ -99,25 +115,24 @@ test.for(["alone", "shared"])(
   async (mode, { world, repo, remote }) => {
     const exec = await prepare(world, repo, remote);
     if (mode === "shared") await repo.mu("sync origin");
-    // A server does not die with its client, which git's own locks there rely on.
-    const server = script(world, "receive-pack", 'exec setsid -w git receive-pack "$@"');
-    await repo.git("config remote.origin.receivepack", server);
-    const tip = () => repo.git("rev-parse refs/mu/ws/app");
 
-    for (const kill of range(KILLS)) {
-      const before = await tip();
-      const running = startRun(repo, "--workers", "4", "--exec", exec);
-      let hasEnded = false;
-      running.then(() => (hasEnded = true));
-      while (!hasEnded && (await tip()) === before) await delay(50);
-      await delay(Math.random() * 1500);
-      // By turns the run alone, which orphans its git commands, and those with it.
-      if (!hasEnded) process.kill(kill % 2 ? -running.child.pid : running.child.pid, "SIGKILL");
-      const { signal, exitCode, stdout, stderr } = await running;
-      expect(signal ?? exitCode, stdout + stderr).toBeOneOf(["SIGKILL", 0]);
-    }
+    await killRuns(repo, "--workers", "4", "--exec", exec);
     await repo.mu("run --workers 4 --exec", exec);
 
     await expectDrained(repo, remote);
   },
 );
+
+test("agents outlive killed runs, and no task is lost between its claim and its brief", {
+  timeout: 900_000,
+}, async ({ world, repo, remote, crew: _crew }) => {
+  await gateTarget(repo);
+  const tasks = PLAIN.slice(0, 24);
+  await addTasks(repo, tasks);
+  const args = ["--workers", "3", "--command", scripted(asAgent(worker(world)))];
+
+  await killRuns(repo, ...args);
+  await repo.mu("run", ...args);
+
+  expect((await trailersOn(remote)).sort()).toEqual(namesIn(tasks).sort());
+});

@@ -52,3 +52,21 @@ test("a crew of pi, Claude Code and Codex drains a graph", { timeout: 600_000 },
   for (const { prompts } of model.turns)
     expect(prompts.filter((prompt) => /# (Task|Review) app/.test(prompt)).length).toBeLessThan(2);
 });
+
+test("a new agent at a dialog ends the run, and no more are spawned", async ({
+  repo,
+  crew: _crew,
+  model,
+}) => {
+  await addTasks(repo, [{ name: "one" }, { name: "two" }]);
+
+  const { exitCode, json } = await repo.attempt("run --workers 1 --cli codex");
+
+  expect(exitCode).toBe(7);
+  expect(json.needs).toMatchObject([
+    { task: "one", nextSteps: [{ command: "git mu agent attach app/worker-1" }] },
+  ]);
+  expect(await repo.names("agent list")).toEqual(["worker-1"]);
+  expect(await repo.names("task next -n 0")).toEqual(["one", "two"]);
+  expect(model.turns).toEqual([]);
+});

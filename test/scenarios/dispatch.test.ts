@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { scripted, test } from "../support/crew-fixtures.ts";
-import { addTasks, asAgent, COMMIT, worker } from "../support/driving.ts";
+import { addTasks, asAgent, COMMIT, STOP_IN_REBASE, worker } from "../support/driving.ts";
 import { gateTarget, lastNote, namesIn, trailersOn } from "../support/shipping.ts";
 
 test("a wave spans repositories, and a task that cannot start does not stop the rest", async ({
@@ -31,6 +31,11 @@ test("a wave spans repositories, and a task that cannot start does not stop the 
   ]);
   expect(crew.prompts("worker-1")).toEqual([(await repo.mu("task brief parser")).brief]);
   expect(crew.prompts("worker-1", "web")[0]).toContain("task close web/page");
+
+  await site.add("footer");
+  await site.mu("workstream ceiling 1");
+  const [over] = (await site.attempt("dispatch --cli scripted footer")).json.items;
+  expect(over.error).toContain("a ceiling of 1");
 });
 
 test("a failed spawn is rolled back, and a scout reports and lands nothing", async ({
@@ -64,7 +69,7 @@ test("run reuses its agents, replaces one that dies, and names one that stops to
     { name: "unclear", blockedBy: ["fatal"] },
   ]);
   const script = worker(world, {
-    "fatal:1": `kill -9 $(tmux -L ${crew.socket} display -p -t "$TMUX_PANE" '#{pane_pid}'); exit 1`,
+    "fatal:1": `${STOP_IN_REBASE}; kill -9 $(tmux -L ${crew.socket} display -p -t "$TMUX_PANE" '#{pane_pid}'); exit 1`,
     "unclear:1": "echo 'Which format?'; exit 1",
   });
 

@@ -6,6 +6,7 @@ import {
   COMMIT,
   crowds,
   hasStarted,
+  STOP_IN_REBASE,
   startRun,
   worker,
 } from "../support/driving.ts";
@@ -59,10 +60,17 @@ test("a task that keeps failing is parked, and each thing that needs a person is
     { name: "ungated" },
   ]);
   await repo.mu("task claim mine --for ann");
-  const stuckInRebase = `${COMMIT}; GIT_SEQUENCE_EDITOR=true git rebase -i --exec false HEAD~`;
-  const exec = worker(world, { "hopeless:[12]": stuckInRebase, "hopeless:3": "true" });
+  // As a run in another container leaves it: nothing here can prove that one dead.
+  const driver = { pid: 1, started: "", place: "elsewhere" };
+  repo.write({
+    ".git/mu/seats/app/ann.json": JSON.stringify({ workstream: "app", name: "ann", driver }),
+  });
+  const exec = worker(world, { "hopeless:[12]": STOP_IN_REBASE, "hopeless:3": "true" });
 
-  const { exitCode, json } = await repo.attempt("run --attempts 2 --workers 1 --exec", exec);
+  const { exitCode, json } = await repo.attempt(
+    "run --attempts 2 --workers 1 --timeout 100 --exec",
+    exec,
+  );
 
   expect(exitCode).toBe(7);
   expect(json.needs.map(({ kind, task }) => [kind, task])).toEqual([

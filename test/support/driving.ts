@@ -6,6 +6,8 @@ import { writeScript } from "./shipping.ts";
 export const COMMIT =
   'echo "$MU_TASK" >"$MU_TASK.js" && git add -A && git commit -qm "Do $MU_TASK"';
 
+export const STOP_IN_REBASE = `${COMMIT}; GIT_SEQUENCE_EDITOR=true git rebase -i --exec false HEAD~`;
+
 /**
  * Writes a worker, and gives its path. Each key of `cases` is a shell pattern for `task:attempt`;
  * other tasks are done well. Every brief is kept, and starts and ends are logged.

@@ -9,6 +9,7 @@ import { publish } from "../publish.ts";
 import type { Located } from "../scope.ts";
 import { briefFor } from "./brief.ts";
 import type { Hired } from "./pool.ts";
+import { salvage } from "./salvage.ts";
 import { abandonSeat, freeSeat, type Seat } from "./seats.ts";
 
 export interface Launch extends Pick<ClaimRequest, "isTargetFresh"> {
@@ -103,12 +104,12 @@ export async function briefAgent(
     import("../crew/spawn.ts"),
     import("../crew/stop.ts"),
   ]);
-  // The record of a dead agent of this name would get the new claim reaped.
-  if (spawn) {
-    await closeAgent(context, agent).catch((error) => {
-      freeSeat(context.repo, seat);
-      throw error;
-    });
+  try {
+    // The record of a dead agent of this name would get the new claim reaped.
+    if (spawn && (await closeAgent(context, agent))) await salvage(context, agent);
+  } catch (error) {
+    freeSeat(context.repo, seat);
+    throw error;
   }
   return withClaim(context, seat, task, launch, async (_claimed, text) => {
     if (spawn) await spawnAgent(context, { ...agent, ...spawn });

@@ -91,6 +91,7 @@ export function hire(context: Context, workstream: string, task: Task, hiring: H
     while (!mayTake(`worker-${index + 1}`)) index++;
     const kinds = kindsOf(context, hiring);
     const spawn = hiring.exec === undefined && kinds[index % kinds.length];
+    if (spawn) requirePrograms(context.env, spawn);
     return { seat: seatFor(`worker-${index + 1}`), ...(spawn && { spawn }) };
   });
 }

@@ -2,7 +2,7 @@ import type { MuError } from "../../model/errors.ts";
 
 /** A network gets longer to come back. Each try at a dialog would leave one more agent there. */
 function pausesFor({ code }: MuError): number[] {
-  if (code === "agent_dialog" || code === "no_gate") return [];
+  if (["agent_dialog", "no_gate", "cli_missing", "tmux_missing"].includes(code)) return [];
   return code === "remote_unreachable" || code === "unconfirmed"
     ? [500, 2000, 8000, 20_000]
     : [500, 2000];
