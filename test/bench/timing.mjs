@@ -39,3 +39,12 @@ export function printTable(headings, rows) {
   const line = (cells) => `| ${cells.join(" | ")} |`;
   console.log([line(headings), line(headings.map(() => "---")), ...rows.map(line), ""].join("\n"));
 }
+
+/** A table from columns, each a map of cells by the name of their row. */
+export function printColumns(columns) {
+  const rows = [...Object.values(columns)[0].keys()];
+  printTable(
+    ["", ...Object.keys(columns)],
+    rows.map((row) => [row, ...Object.values(columns).map((column) => column.get(row))]),
+  );
+}
