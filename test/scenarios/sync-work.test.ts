@@ -89,7 +89,7 @@ test("work that the remote refuses holds up neither the plan nor claims", async 
 
 test("work stays on the remote while the plan there still names it", async ({ ann, remote }) => {
   await ann.finish("parser", { "parser.js": "1" });
-  await ann.mu("task delete parser --yes");
+  await ann.git("-c mu.offline=true mu task delete parser --yes");
   await ann.mu("workstream init other");
   await ann.add("other/docs");
 
