@@ -1,10 +1,11 @@
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { requireWhole, unbundle } from "../git/bundle.ts";
-import { setAsideDamagedObjects } from "../git/damage.ts";
+import { lostObjects, setAsideDamagedObjects } from "../git/damage.ts";
 import { localPath } from "../git/repository.ts";
 import { isAncestor } from "../git/revisions.ts";
-import { notFound, usageError } from "../model/errors.ts";
+import { shellStep } from "../model/command.ts";
+import { failure, notFound, usageError } from "../model/errors.ts";
 import { NAME } from "../model/names.ts";
 import { GATES_REF, RESCUE_REFS, WORKSTREAM_REFS, workRef } from "../store/format.ts";
 import { advance, type Writer, withWriteLock } from "../store/transaction.ts";
@@ -22,6 +23,7 @@ export async function restore(context: Context, file: string) {
 
   return withUpkeepLock(context, async () => {
     setAsideDamagedObjects(repo);
+    const lostBefore = await lostObjects(repo);
     const refs = await unbundle(repo, path);
     const tips = [...refs].flatMap(([ref, commit]) => {
       const name = ref.slice(WORKSTREAM_REFS.length);
@@ -35,6 +37,11 @@ export async function restore(context: Context, file: string) {
       throw usageError("bad_backup", `${file} is a git bundle, but no backup of git mu.`);
     }
     await requireWhole(repo, [...refs.values()]);
+    const lost = await lostObjects(repo);
+    const ours = await store.tips();
+    for (const { name, commit } of tips) {
+      if (lost.includes(ours.get(name) ?? "")) throw newerThanBackup(name, commit);
+    }
 
     // Work first, so that no task ever names commits that nothing pins.
     const known = await refsUnder(repo, ["refs/mu/"]);
@@ -46,9 +53,19 @@ export async function restore(context: Context, file: string) {
       workstreams.push({ name, ...(await mergeUnder(writer, name, commit)) });
       rmSync(localPath(repo, "forgotten", name), { force: true });
     }
-    return { workstreams, pinned: missing.length };
+    return { workstreams, pinned: missing.length, repaired: lostBefore.length - lost.length, lost };
   });
 }
+
+const newerThanBackup = (workstream: string, commit: string) =>
+  failure(
+    "missing_object",
+    `The last op of ${workstream} is corrupt, and this backup does not hold it. Try a later one.`,
+    shellStep(
+      "or go back to this backup, losing the ops since",
+      ...["git", "update-ref", WORKSTREAM_REFS + workstream, commit],
+    ),
+  );
 
 function isRescue(ref: string, commit: string): boolean {
   const [workstream = "", agent = ""] = ref.slice(RESCUE_REFS.length).split("/");

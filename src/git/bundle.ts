@@ -52,9 +52,14 @@ export function writeBundle(place: GitPlace, path: string, refs: Refs): void {
   }
 }
 
+/** Git otherwise dies on a ref whose commit is lost, which is when a backup is needed. */
+const PAST_BROKEN_REFS = { GIT_REF_PARANOIA: "0" };
+
 /** Takes in a bundle's objects, and gives the refs that it names. It moves no ref. */
 export async function unbundle(place: GitPlace, path: string): Promise<Refs> {
-  const { exitCode, stdout, stderr } = await tryGit(place, ["bundle", "unbundle", path]);
+  const { exitCode, stdout, stderr } = await tryGit(place, ["bundle", "unbundle", path], {
+    env: PAST_BROKEN_REFS,
+  });
   if (exitCode === 0) return parseRefs(stdout.split("\n").filter(Boolean));
   throw usageError("bad_backup", `Could not read the backup: ${oneLine(stderr, 300)}`);
 }
@@ -63,7 +68,7 @@ export async function unbundle(place: GitPlace, path: string): Promise<Refs> {
 export async function requireWhole(place: GitPlace, commits: readonly string[]): Promise<void> {
   const args = ["rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"];
   const input = commits.map((commit) => `${commit}\n`).join("");
-  const { exitCode, stderr } = await tryGit(place, args, { input });
+  const { exitCode, stderr } = await tryGit(place, args, { input, env: PAST_BROKEN_REFS });
   if (exitCode !== 0)
     throw usageError("bad_backup", `The backup is not whole: ${oneLine(stderr, 300)}`);
 }

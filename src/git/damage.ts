@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { errorCode, listDirectory } from "../system/files.ts";
 import { localPath, type Repository } from "./repository.ts";
+import { tryGit } from "./run.ts";
 
 /** Larger loose objects are the user's files, and not worth reading whole. */
 const MAX_CHECKED_BYTES = 16 * 1024 ** 2;
@@ -21,6 +22,15 @@ export function setAsideDamagedObjects(repo: Repository): void {
       renameSync(path, localPath(repo, "damaged", folder + name));
     }
   }
+}
+
+/** The objects that were set aside, and of which there is no good copy yet. */
+export async function lostObjects(repo: Repository): Promise<string[]> {
+  const oids = listDirectory(localPath(repo, "damaged"));
+  if (oids.length === 0) return [];
+  const input = `${oids.join("\n")}\n`;
+  const { stdout } = await tryGit(repo, ["cat-file", "--batch-check"], { input });
+  return oids.filter((oid) => stdout.includes(`${oid} missing`));
 }
 
 function isDamaged(path: string, oid: string): boolean {

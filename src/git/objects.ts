@@ -40,8 +40,7 @@ export class ObjectReader {
     throw failure(
       object ? "malformed" : "missing_object",
       `Object ${oid} is ${object ? `a ${object.type}, not a ${type}` : "missing or corrupt"}.`,
-      step("fetch the plan afresh, if it is shared", "sync", "--repair"),
-      step("or find what is damaged", "doctor", "--deep"),
+      step("find what is damaged, and how to mend it", "doctor", "--deep"),
     );
   }
 

@@ -109,6 +109,19 @@ test("a corrupt object is named, and the log or a backup makes it good", async (
   await expectSound(repo);
 });
 
+test("a backup repairs a log's newest commit, or says that it is too old to", async ({ repo }) => {
+  await repo.add("a");
+  await repo.mu("db backup ../saved.bundle");
+  const plan = await planOf(repo);
+  await corrupt(repo, "refs/mu/ws/app");
+  expect((await repo.run("db restore ../saved.bundle")).stdout).toContain("Repaired 1 corrupt");
+
+  await repo.add("b");
+  await corrupt(repo, "refs/mu/ws/app");
+  await follow(repo, (await repo.attempt("db restore ../saved.bundle")).error.nextSteps[0]);
+  expect(await planOf(repo)).toBe(plan);
+});
+
 test("a corrupt op in a shared log is fetched again", async ({ ann }) => {
   await corrupt(ann, "refs/mu/ws/app~1:op");
   await follow(ann, (await ann.attempt("doctor --deep")).json.items.at(-1).nextSteps[0]);

@@ -15,15 +15,20 @@ export default defineVerb({
 
   run: (context, { file }) => restore(context, file),
 
-  text({ workstreams, pinned }) {
+  text({ workstreams, pinned, repaired, lost }) {
     const changed = workstreams.filter(({ ops }) => ops > 0);
     return [
-      changed.length === 0 && "This clone already has every op in the backup.",
+      repaired > 0 && `Repaired ${plural(repaired, "corrupt object")}.`,
+      changed.length + repaired === 0 && "This clone already has every op in the backup.",
       changed.map(({ name, ops, conflicts }) => [
         `Restored ${plural(ops, "op")} of ${name}${conflicts ? `, with ${plural(conflicts, "conflict")}` : ""}.`,
         conflicts > 0 && nextLine(step("see them", "conflicts", "-w", name)),
       ]),
       pinned > 0 && `Restored ${plural(pinned, "ref")} of finished or rescued work.`,
+      lost.length > 0 && [
+        `The backup has no copy of ${plural(lost.length, "corrupt object")}.`,
+        nextLine(step("see whether the plan is affected", "doctor", "--deep")),
+      ],
     ];
   },
 });
