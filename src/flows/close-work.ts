@@ -14,6 +14,7 @@ import { refuseDroppedAttempt, refuseUnpushedCommits } from "./close-checks.ts";
 import type { Context } from "./context.ts";
 import { pickerFor } from "./picker.ts";
 import { reviewIfRequired } from "./reviews.ts";
+import { refuseIfStray } from "./stray-work.ts";
 import { type Assignment, lastSeenTarget } from "./task-base.ts";
 import { isPlacedFor, withWorkspaceLock } from "./workspaces.ts";
 
@@ -50,6 +51,7 @@ export async function closeWithWork(
     const current = findWorkspace(context.repo, agent.workstream, agent.name) ?? workspace;
     const { position } = current;
     if (position?.task && !isPlacedFor(current, assignment)) {
+      if (!force) refuseIfStray(context.repo, assignment);
       context.feedback.warn(
         `${agent.name}'s workspace has moved on to another task, so no commits are recorded.`,
       );
@@ -69,6 +71,7 @@ export async function closeWithWork(
         target,
       });
     }
+    if (!commits && !force) refuseIfStray(context.repo, assignment);
     if (!commits && !force) refuseDroppedAttempt(assignment, current, position);
     if (!commits && !task.reviews) {
       context.feedback.warn(

@@ -9,6 +9,7 @@ import { warnIfOnBranch } from "./edit-plan.ts";
 import { isOwnedElsewhere, ownersWorkspace } from "./ownership.ts";
 import { publish } from "./publish.ts";
 import { readTask, type TaskInput } from "./scope.ts";
+import { refuseIfStray } from "./stray-work.ts";
 
 export interface CloseRequest extends TaskInput {
   /** Undefined is `done`, or whatever a closed task already is. */
@@ -118,6 +119,7 @@ async function closeHere(context: Context, request: CloseRequest): Promise<Close
       step("close it without them", "task close", fullName(version, task), "--force"),
     );
   }
+  if (!request.force) refuseIfStray(context.repo, { source: version, task });
   if (task.progress.work) {
     context.feedback.warn(
       `${task.name} has no workspace, so its earlier attempt (${task.progress.work.head}) is dropped.`,

@@ -11,7 +11,10 @@ import { workRef } from "../store/format.ts";
 import type { Edit } from "../store/transaction.ts";
 import { findCommand } from "./commands.ts";
 import type { Context } from "./context.ts";
+import { ownersWorkspace } from "./ownership.ts";
 import { isOffline, openLink, sharedRemote, warnOfConflicts } from "./publish.ts";
+import { findStray, recordStep, rememberStray, type StrayWork } from "./stray-work.ts";
+import type { Assignment } from "./task-base.ts";
 
 export interface UndoRequest {
   /** A group's id, or the start of one. */
@@ -28,6 +31,8 @@ interface Part {
   obstacles: Obstacle[];
   /** The tasks that come back with commits that have not landed. */
   awaited: { name: string; head: string }[];
+  /** The tasks that are in progress again, each with the work that the undo takes off it. */
+  resumed: (Assignment & { dropped: StrayWork | undefined })[];
 }
 
 const NOBODY = { id: "0", group: "", actor: "", clone: "", at: 0 };
@@ -44,6 +49,11 @@ export async function undoCommand(context: Context, request: UndoRequest) {
   }
   const awaited = [...parts.values()].flatMap((part) => part.awaited);
   const gone = await pinWork(context, awaited, request.yes);
+
+  const resumed = [...parts.values()].flatMap((part) => part.resumed);
+  for (const { task, dropped } of request.yes ? resumed : []) {
+    if (dropped) rememberStray(context.repo, task.id, dropped);
+  }
 
   for (const [workstream, own] of request.yes ? opsIn : []) {
     const edit = {
@@ -64,7 +74,10 @@ export async function undoCommand(context: Context, request: UndoRequest) {
     summaries: ops.map(({ summary }) => summary).reverse(),
     changes: changes.length,
     forced: [...parts.values()].flatMap((part) => part.obstacles),
-    notRestored: changes.length > 0 ? beyondReach(ops, gone) : [],
+    notRestored:
+      changes.length > 0
+        ? [...beyondReach(ops, gone), ...resumed.flatMap((each) => whereWorkIs(context, each))]
+        : [],
     undone,
     /** Undoing this one redoes the command. */
     undoGroup: undone ? (await context.writer()).group : null,
@@ -89,7 +102,25 @@ function reverse(plan: Plan, ops: Op[], { force, group }: UndoRequest): Part {
   const awaited = tasksById(plan.state, [...new Set(withWork)]).flatMap(({ name, progress }) =>
     progress.work && !progress.landed ? { name, head: progress.work.head } : [],
   );
-  return { changes: plan.changes, obstacles, awaited };
+  const resumed = plan.changes.flatMap((change) => {
+    const isActive = progressIn(change, "after")?.substate === "active";
+    const task = isActive && "id" in change && plan.state.task(change.id);
+    if (!task) return [];
+    const { work, landed } = progressIn(change, "before") ?? {};
+    const isDropped = work && !landed && work.head !== task.progress.work?.head;
+    const dropped = isDropped ? { base: work.base, ref: workRef(work.head) } : undefined;
+    return { source: plan, task, dropped };
+  });
+  return { changes: plan.changes, obstacles, awaited, resumed };
+}
+
+/** Nothing, if the task's workspace still holds its work. */
+function whereWorkIs(context: Context, resumed: Part["resumed"][number]): string[] {
+  const { source, task, dropped } = resumed;
+  const stray = dropped ?? findStray(context.repo, resumed);
+  if (!stray || ownersWorkspace(context, source, task)?.position?.task?.id === task.id) return [];
+  const { command } = recordStep(resumed, stray);
+  return [`The work on ${task.name} is in ${stray.ref}. To record it: ${command}`];
 }
 
 /** Undoing such an op gives the task an owner again. */

@@ -27,6 +27,7 @@ import type { Context } from "./context.ts";
 import { refuseIfBusy } from "./crew/agents.ts";
 import { committerOf, pickerFor } from "./picker.ts";
 import type { Located } from "./scope.ts";
+import { rememberStray } from "./stray-work.ts";
 import type { Assignment } from "./task-base.ts";
 import { setUp } from "./workspace-setup.ts";
 
@@ -155,6 +156,9 @@ export function freeWorkspace(context: Context, workspace: Workspace): Promise<s
     if (!current) return null;
     await refuseIfBusy(context, agent);
     const rescued = await rescueWorkspace(context, current);
+    const { position } = current;
+    if (rescued && position?.task)
+      rememberStray(context.repo, position.task.id, { base: position.base, ref: rescued });
     saveWorkspace(context.repo, { ...current, position: null, disposable: true });
     // We may be standing in the folder that is about to go.
     await removeWorktree({ ...context.repo, cwd: context.repo.commonDir }, current.path);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { expectSound, importTasks, lastGroup, planOf } from "../support/recovery.ts";
+import { expectSound, follow, importTasks, lastGroup, planOf } from "../support/recovery.ts";
 import { refsOf, test, tipOf } from "../support/sharing.ts";
 
 test("an undo previews, restores, changes nothing twice, and can be undone", async ({ repo }) => {
@@ -144,3 +144,22 @@ test("the torn-down list is newest first, and marks a name in use again", async 
   await repo.mu("undo --yes --force", first);
   expect(await repo.names("task list")).toEqual(["a"]);
 });
+
+test.for(["close", "teardown"])(
+  "undoing a %s leads to work that left its workspace",
+  async (verb, { repo }) => {
+    await importTasks(repo, [{ name: "a" }, { name: "b" }]);
+    await (await repo.claim("a")).commit({ "a.txt": "a" });
+    await repo.mu(verb === "close" ? "task close a" : "workstream teardown app --yes");
+    const group = await lastGroup(repo);
+    if (verb === "close") await repo.claim("b");
+
+    const { notRestored } = await repo.mu("undo", group, "--yes");
+
+    const { error } = await repo.attempt("task close a -w app");
+    expect(error.error).toBe("work_elsewhere");
+    expect(notRestored.at(-1)).toContain(error.nextSteps[0].command);
+    await follow(repo, error.nextSteps[0]);
+    expect((await repo.task("a")).commits).toHaveLength(1);
+  },
+);
