@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { oneLine } from "../model/text.ts";
 import { readText, writeAtomically } from "../system/files.ts";
 
 export type AgentState = "busy" | "needs_input" | "needs_permission" | "unknown";
@@ -14,6 +15,8 @@ export interface Activity {
   contexts: number;
   lastText: string | null;
   lastError: string | null;
+  /** The latest runs that ended in an error, since a queued prompt's run replaces `lastError`. */
+  failures: { run: number; error: string }[];
   /** The CLI's name for its conversation, and the file in which it keeps that. */
   session: string | null;
   transcript: string | null;
@@ -29,6 +32,7 @@ export type Report =
   | { event: "end"; text?: string | undefined; error?: string | undefined };
 
 const ANSWER_BYTES = 64 * 1024;
+const FAILURES_KEPT = 10;
 
 const UNREPORTED: Activity = {
   state: "unknown",
@@ -38,6 +42,7 @@ const UNREPORTED: Activity = {
   contexts: 0,
   lastText: null,
   lastError: null,
+  failures: [],
   session: null,
   transcript: null,
   nudged: false,
@@ -92,8 +97,14 @@ export function effectOf(report: Report, activity: Activity): Partial<Activity> 
         runs: activity.runs + 1,
         lastText: capped(report.text),
         lastError: capped(report.error),
+        failures: withFailure(activity, report.error),
       };
   }
+}
+
+function withFailure({ failures, runs }: Activity, error: string | undefined) {
+  if (!error?.trim()) return failures;
+  return [...failures, { run: runs + 1, error: oneLine(error, 400) }].slice(-FAILURES_KEPT);
 }
 
 export const report = (directory: string, what: Report, more: Partial<Activity> = {}) =>

@@ -20,6 +20,7 @@ export const dialogError = (agent: Agent, detail: string) =>
 export const unreachableError = (agent: Agent) =>
   conflictError(
     "pane_unreachable",
-    `tmux does not show ${agent.name}'s pane, though the agent may be alive.`,
-    agentStep("end it", "close", agent),
+    `tmux does not show ${agent.name}'s pane, though the agent may be alive. Check that tmux runs, and can reach ${agent.pane?.server ?? "its server"}.`,
+    step("then look again", "agent list", "-w", agent.workstream),
+    agentStep("or give the agent up and end it", "close", agent),
   );

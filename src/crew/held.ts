@@ -1,6 +1,6 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { listDirectory, readText, writeAtomically } from "../system/files.ts";
+import { listDirectory, readJson, readText, writeAtomically } from "../system/files.ts";
 
 // Prompts that wait for an agent's run to end: a file each, oldest first. Changing them needs the
 // agent's lock.
@@ -36,10 +36,25 @@ export async function takeHeld(
   rmSync(begun, { force: true });
 }
 
-/** The prompt that began the present context, which `resume` may have to send again. */
-export const readBrief = (directory: string) => readText(join(directory, "brief"));
+/** Gives how many there were. */
+export function dropHeld(directory: string): number {
+  const files = heldFiles(directory);
+  for (const file of files) rmSync(join(directory, file), { force: true });
+  return files.length;
+}
 
-export function saveBrief(directory: string, text: string | null): void {
-  if (text === null) rmSync(join(directory, "brief"), { force: true });
-  else writeAtomically(join(directory, "brief"), text, { mode: 0o600 });
+/** The prompt that began the present context, which `resume` may have to send again. */
+interface Brief {
+  text: string;
+  /** The ids of the tasks that the agent owned then. */
+  tasks: string[];
+}
+
+const briefPath = (directory: string) => join(directory, "brief.json");
+
+export const readBrief = (directory: string) => readJson<Brief>(briefPath(directory));
+
+export function saveBrief(directory: string, brief: Brief | null): void {
+  if (brief === null) rmSync(briefPath(directory), { force: true });
+  else writeAtomically(briefPath(directory), JSON.stringify(brief), { mode: 0o600 });
 }

@@ -72,7 +72,6 @@ function extension(path: string): Part {
 
 /** The CLI edits its own settings, since only it knows their format and their locks. */
 function mcpEntry(env: Environment, cli: string): Part {
-  if (!isInstalled(env, cli)) throw notFound("cli_missing", `${cli} is not installed.`);
   const scope = cli === "claude" ? ["--scope", "user"] : [];
   const isPresent = async () => (await runProgram(env, cli, ["mcp", "get", NAME])).ok;
   const change = async (...args: string[]) => {
@@ -88,7 +87,16 @@ function mcpEntry(env: Environment, cli: string): Part {
 }
 
 /** Gives what it added or removed. */
-export async function link(env: Environment, cli: string, remove: boolean): Promise<string[]> {
+export async function link(
+  env: Environment,
+  cli: string,
+  remove: boolean,
+  warn: (message: string) => void,
+): Promise<string[]> {
+  if (cli !== "pi" && !isInstalled(env, cli)) {
+    if (!remove) throw notFound("cli_missing", `${cli} is not installed.`);
+    warn(`${cli} is not installed, so any MCP server ${NAME} stays in its settings.`);
+  }
   const folder = settingsFolder(env, cli);
   const parts = [
     skill(join(folder, "skills", NAME)),

@@ -4,7 +4,9 @@ import { livenessOf } from "../system/process.ts";
 import { type Activity, isWorking, readActivity } from "./activity.ts";
 import { cliOf } from "./clis.ts";
 import { countHeld } from "./held.ts";
+import { processTree } from "./programs.ts";
 import type { Agent } from "./records.ts";
+import { isBareShell } from "./screen.ts";
 import { listPanes, type PaneView } from "./tmux.ts";
 
 export interface AgentStatus extends Activity {
@@ -15,6 +17,8 @@ export interface AgentStatus extends Activity {
   held: number;
   /** Set if tmux was asked, and has it. */
   view?: PaneView;
+  /** Its program has left a shell in the pane, so what it last reported no longer holds. */
+  inShell?: boolean;
 }
 
 const DELEGATE_MAX = 16;
@@ -38,9 +42,17 @@ export async function observe(env: Environment, agents: readonly Agent[]): Promi
     const view = panes.flat().find((pane) => pane?.launch === agent.launch);
     if (!view) return { ...quickStatus(agent), state: "unknown" };
     if (view.exited) return { ...quickStatus(agent), state: "unknown", dead: true };
+    if (await hasLeftShell(env, agent, view))
+      return { ...quickStatus(agent), state: "unknown", view, inShell: true };
     return { ...(await checkedStatus(env, agent, view.title)), view };
   });
   return Promise.all(statuses);
+}
+
+async function hasLeftShell(env: Environment, { pane, command }: Agent, { program }: PaneView) {
+  if (!pane || !isBareShell(program) || isBareShell(command)) return false;
+  const front = (await processTree(env, pane.process.pid)).find(({ inFront }) => inFront);
+  return !front || isBareShell(front.command);
 }
 
 export const canEndSilently = (status: AgentStatus): boolean =>

@@ -98,8 +98,9 @@ function ifOurs({ id, launch }: Pane, commands: string[], { running = true } = {
 }
 
 async function type(env: Environment, pane: Pane, command: string, text?: string): Promise<void> {
-  // Copy mode would swallow the input.
-  const typing = ifOurs(pane, [`copy-mode -q -t ${pane.id}`, command]);
+  // Copy mode would swallow the input, and a synchronized pane would pass it to its neighbours.
+  const alone = `set-option -p -t ${pane.id} synchronize-panes off`;
+  const typing = ifOurs(pane, [`copy-mode -q -t ${pane.id}`, alone, command]);
   const args = text ? chain(["load-buffer", "-b", pane.launch, "-"], typing) : typing;
   const { ok, stdout, stderr } = await tmux(env, pane.server, args, text);
   if (ok && !stdout.includes(NOT_OURS)) return;
@@ -119,6 +120,13 @@ export async function capture(env: Environment, pane: Pane, history = 0) {
   const command = `capture-pane -p -J -S ${-Math.min(history, 1e6)} -t ${pane.id}`;
   const { ok, stdout } = await tmux(env, pane.server, ifOurs(pane, [command], { running: false }));
   return ok && stdout.trim() !== NOT_OURS ? stdout.replace(/ +$/gm, "").trimEnd() : undefined;
+}
+
+/** The pane's terminal gathers whole lines for its program, as it does for `cat` or `read`. */
+export async function isInLineMode(env: Environment, pane: Pane): Promise<boolean> {
+  const tty = await tmux(env, pane.server, ["display-message", "-p", "-t", pane.id, "#{pane_tty}"]);
+  const modes = await runProgram(env, "/bin/sh", ["-c", 'stty -a < "$0"', tty.stdout.trim()]);
+  return /\sicanon\b/.test(modes.stdout);
 }
 
 export async function killPane(env: Environment, server: string | null, launch: string) {

@@ -36,11 +36,22 @@ export function resumeAgent(context: Context, located: Located): Promise<Resumed
     if (!isRunning && old.pane && livenessOf(old.pane.process) === "alive")
       throw unreachableError(old);
     const agent = isRunning ? old : await restart(context, old);
-    const text = agent.owed === "brief" ? readBrief(agent.directory) : agent.owed && CARRY_ON;
+    const text = agent.owed === "brief" ? await briefAgain(context, agent) : agent.owed && CARRY_ON;
     if (text) await sendUnderLock(context, { ...located, text, steer: true });
     const status = quickStatus(saveAgent({ ...agent, owed: undefined }));
     return { status, restarted: !isRunning, told: text ? agent.owed : null };
   });
+}
+
+/** The first prompt of its context, unless that was for other tasks than it has now. */
+async function briefAgain(context: Context, agent: Agent): Promise<string | undefined> {
+  const first = readBrief(agent.directory);
+  if (!first) return undefined;
+  const owned = await assignmentsOf(context, agent);
+  const isSame = owned.every(({ task }) => first.tasks.includes(task.id));
+  if (isSame && owned.length === first.tasks.length) return first.text;
+  const { briefFor } = await import("../drive/brief.ts");
+  return (await Promise.all(owned.map((each) => briefFor(context, each)))).join("\n\n");
 }
 
 async function restart(context: Context, old: Agent): Promise<Agent> {

@@ -2,17 +2,17 @@ import { isWorking, readActivity, updateActivity } from "../../crew/activity.ts"
 import { cliOf } from "../../crew/clis.ts";
 import type { Driver, Line } from "../../crew/driver.ts";
 import { agentStep, dialogError, diedError, unreachableError } from "../../crew/errors.ts";
-import { hold, readBrief, saveBrief, takeHeld } from "../../crew/held.ts";
-import { processTree } from "../../crew/programs.ts";
+import { dropHeld, hold, readBrief, saveBrief, takeHeld } from "../../crew/held.ts";
+import { refuseIfCut } from "../../crew/keyboard.ts";
 import type { Agent } from "../../crew/records.ts";
-import { isBareShell } from "../../crew/screen.ts";
 import { awaitStartup } from "../../crew/startup.ts";
 import { type AgentStatus, observeOne, quickStatus } from "../../crew/status.ts";
 import { conflictError, messageOf, usageError } from "../../model/errors.ts";
 import { checkText } from "../../model/limits.ts";
+import { plural } from "../../model/text.ts";
 import type { Context } from "../context.ts";
 import type { Located } from "../scope.ts";
-import { agentStatus, orchestratorId, withAgentLock } from "./agents.ts";
+import { agentStatus, assignmentsOf, orchestratorId, withAgentLock } from "./agents.ts";
 import { warnIfFarBehind } from "./behind.ts";
 
 export interface SendRequest extends Located {
@@ -68,12 +68,17 @@ export async function sendUnderLock(context: Context, request: SendRequest): Pro
       agentStep("let it finish", "wait", agent),
     );
   }
+  // Before anything changes. A program at work may be in another mode by the time that it reads.
+  if (!agent.control && !isWorking(status)) await refuseIfCut(line, request.text);
   if (stops || (request.interrupt && status.state === "unknown")) await driver.abort(line);
   if (fresh) {
     // Codex names its new conversation only at the next prompt.
     await updateActivity(agent.directory, () => ({ session: null }));
     await driver.newContext(line);
     saveBrief(agent.directory, null);
+    const dropped = dropHeld(agent.directory);
+    if (dropped > 0)
+      context.feedback.warn(`Dropped ${plural(dropped, "prompt")} held for the old context.`);
   }
   const now = await updateActivity(agent.directory, () => ({
     sentAt: Date.now(),
@@ -81,7 +86,11 @@ export async function sendUnderLock(context: Context, request: SendRequest): Pro
   }));
   const { runs } = now;
   if (onlyClears) return { delivered: now.state === "unknown" ? null : true, queued: false, runs };
-  if (readBrief(agent.directory) === undefined) saveBrief(agent.directory, request.text);
+  if (readBrief(agent.directory) === undefined) {
+    // A plan that cannot be read must not stop a prompt.
+    const owned = await assignmentsOf(context, agent).catch(() => []);
+    saveBrief(agent.directory, { text: request.text, tasks: owned.map(({ task }) => task.id) });
+  }
 
   const jumpsQueue = fresh || request.steer || request.interrupt;
   const queued = !jumpsQueue && (isWorking(now) || status.held > 0);
@@ -98,16 +107,16 @@ export async function sendUnderLock(context: Context, request: SendRequest): Pro
 async function listening(context: Context, first: AgentStatus): Promise<AgentStatus> {
   const { agent } = first;
   const { env, feedback } = context;
-  const { pane } = lineTo(context, first);
+  lineTo(context, first);
   const mustReport = cliOf(agent).source !== "signal";
   let status = first;
-  if (status.state === "unknown") {
+  if (status.state === "unknown" && !status.inShell) {
     const limit = mustReport ? REPORTED_START_MS : agent.startedAt + QUIET_START_MS - Date.now();
     const { outcome } = await awaitStartup(env, agent, limit, feedback.signal);
     if (outcome === "dialog") throw dialogError(agent, "Nothing was sent.");
     status = await observeOne(env, agent);
     lineTo(context, status);
-    if (outcome === "silent" && mustReport) {
+    if (outcome === "silent" && mustReport && !status.inShell) {
       throw conflictError(
         "agent_silent",
         `${agent.name} has not reported that it is ready. Nothing was sent.`,
@@ -116,15 +125,12 @@ async function listening(context: Context, first: AgentStatus): Promise<AgentSta
     }
   }
   if (status.state === "needs_permission") throw dialogError(agent, "Nothing was sent.");
-  if (isBareShell(status.view?.program ?? "") && !isBareShell(agent.command)) {
-    const front = (await processTree(env, pane.process.pid)).find(({ inFront }) => inFront);
-    if (!front || isBareShell(front.command)) {
-      throw conflictError(
-        "agent_exited",
-        `${agent.name} has exited to a shell, which would run the prompt. Nothing was sent.`,
-        agentStep("end it", "close", agent),
-      );
-    }
+  if (status.inShell) {
+    throw conflictError(
+      "agent_exited",
+      `${agent.name} has exited to a shell, which would run the prompt. Nothing was sent.`,
+      agentStep("end it", "close", agent),
+    );
   }
   return status;
 }

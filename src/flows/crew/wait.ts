@@ -1,3 +1,4 @@
+import { readActivity } from "../../crew/activity.ts";
 import { type AgentStatus, isAtRest } from "../../crew/status.ts";
 import { Watcher } from "../../system/watch.ts";
 import type { Context } from "../context.ts";
@@ -41,6 +42,9 @@ export async function waitForAgents(
   const watcher = new Watcher(directories, context.feedback.signal);
   const lookout = new Lookout(context);
   const last = new Map<string, Answer>();
+  const runsBefore = new Map(
+    agents.map(({ directory }) => [directory, request.afterRuns ?? readActivity(directory).runs]),
+  );
   try {
     for (;;) {
       for (const agent of agents) {
@@ -64,12 +68,22 @@ export async function waitForAgents(
         if (!isOver) for (const answer of pending) answer.outcome = "timeout";
         if (ended.some(({ status }) => status.dead))
           await (await import("./reap.ts")).reap(context);
+        for (const answer of answers)
+          warnOfFailures(context, answer, runsBefore.get(answer.status.agent.directory) ?? 0);
         return { answers, firing, timedOut: !isOver };
       }
       await watcher.wait(deadline - Date.now());
     }
   } finally {
     watcher.close();
+  }
+}
+
+/** The errors of awaited runs that the answer itself does not show. */
+function warnOfFailures({ feedback }: Context, { status, outcome }: Answer, afterRuns: number) {
+  for (const { run, error } of status.failures) {
+    if (run > afterRuns && !(outcome === "error" && run === status.runs))
+      feedback.warn(`Run ${run} of ${status.agent.name} stopped on an error: ${error}`);
   }
 }
 

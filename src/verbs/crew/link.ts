@@ -19,7 +19,11 @@ export default defineVerb({
   },
 
   async run(context, { cli, remove }) {
-    return { cli, linked: !remove, parts: await link(context.env, cli, remove) };
+    return {
+      cli,
+      linked: !remove,
+      parts: await link(context.env, cli, remove, (message) => context.feedback.warn(message)),
+    };
   },
 
   text: ({ cli, linked, parts }) =>

@@ -8,7 +8,7 @@ import { agentView } from "../views/agent.ts";
 export default defineVerb({
   summary: "Start a dead agent again, where it left off",
   details:
-    "It gets back its workspace, and any reopened task that nobody has touched since. pi, Claude Code and Codex continue their conversation; any other command is sent its brief again.",
+    "It gets back its workspace, and any reopened task that nobody has touched since. pi, Claude Code and Codex continue their conversation; any other command is sent its brief.",
   examples: ["agent resume worker-1"],
   input: { name: agentName, workstream },
 
