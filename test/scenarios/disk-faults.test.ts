@@ -114,6 +114,8 @@ test("a backup repairs a log's newest commit, or says that it is too old to", as
   await repo.mu("db backup ../saved.bundle");
   const plan = await planOf(repo);
   await corrupt(repo, "refs/mu/ws/app");
+  await repo.start("rm", ["-r", ".git/mu/index"]);
+  expect((await repo.run("doctor --deep")).stdout).not.toMatch(/mu rebuild|--repair/);
   expect((await repo.run("db restore ../saved.bundle")).stdout).toContain("Repaired 1 corrupt");
 
   await repo.add("b");

@@ -3,14 +3,25 @@ import { messageOf } from "../../model/errors.ts";
 import { isLive } from "../../model/state.ts";
 import { plural } from "../../model/text.ts";
 import { type Drift, findDrift } from "../../store/drift.ts";
+import type { Context } from "../context.ts";
 import { sharedRemote } from "../publish.ts";
 import { type Check, drift, type Finding, orElse, problem } from "./finding.ts";
 
-export const readable: Check = async ({ store }, versions) => {
+const refillStep = async (context: Context) =>
+  (await sharedRemote(context))
+    ? step("fetch what is damaged afresh", "sync", "--repair")
+    : step("see how to restore a backup", "help db restore");
+
+export const readable: Check = async (context, versions) => {
+  const { store } = context;
   const findings: Finding[] = [];
   for (const name of (await store.tips()).keys()) {
-    const mend = step("make its state again from its log", "rebuild", "-w", name);
-    await store.read(name).catch((error) => {
+    await store.read(name).catch(async (error) => {
+      // A rebuild needs the log.
+      const mend =
+        (await findDrift(store, name).catch(() => null))?.in === "log"
+          ? await refillStep(context)
+          : step("make its state again from its log", "rebuild", "-w", name);
       findings.push(problem(`${name} cannot be read. ${messageOf(error)}`, mend));
     });
   }
@@ -20,9 +31,7 @@ export const readable: Check = async ({ store }, versions) => {
 };
 
 export const history: Check = async (context) => {
-  const refill = (await sharedRemote(context))
-    ? step("fetch what is damaged afresh", "sync", "--repair")
-    : step("see how to restore a backup", "help db restore");
+  const refill = await refillStep(context);
   const describe = ({ workstream, in: place, detail }: Drift) =>
     place === "log"
       ? drift(`The log of ${workstream} cannot be read: ${detail}.`, refill)
