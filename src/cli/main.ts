@@ -40,6 +40,10 @@ async function run(argv: string[], terminal: Terminal): Promise<number> {
     terminal.show({ json: text, text });
     return 0;
   }
+  if (argv[0] === "__relay") {
+    await (await import("./relay.ts")).relay();
+    return 0;
+  }
   const { name: given, rest } = splitVerb(argv);
   const name = given || (rest.some((word) => ["-h", "--help"].includes(word)) ? "help" : "state");
   const verb = await loadCommand(name);

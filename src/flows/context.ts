@@ -23,6 +23,8 @@ export interface Session {
   env: Environment;
   /** An error outside a repository, which only the verbs that need one will throw. */
   store: Store | MuError;
+  /** Set if a clone on another machine asks. `names` are those of its other agents. */
+  visitor?: { names: string[] };
 }
 
 export async function openSession(cwd: string, env: Environment): Promise<Session> {

@@ -10,6 +10,8 @@ import { listWorkspaces, type Workspace } from "../workspace/records.ts";
 import { inspect, refuseIfUnmovable } from "../workspace/rescue.ts";
 import type { Context } from "./context.ts";
 import { closeAgent, refuseOwnPane } from "./crew/stop.ts";
+import { hostedAgents } from "./hosts/agents.ts";
+import { closeHosted } from "./hosts/crew.ts";
 import { publish, pull } from "./publish.ts";
 import { freeWorkspace } from "./workspaces.ts";
 
@@ -34,7 +36,10 @@ export async function previewTeardown(context: Context, workstream: string): Pro
   // One that is torn down already may have workspaces left, by a kill or by another clone.
   if (!version.tip && workspaces.length === 0) requireLive(version);
   const counts = countTasks(version.state);
-  const agents = listAgents(context.repo, workstream).map(({ name }) => name);
+  const agents = [
+    ...listAgents(context.repo, workstream),
+    ...hostedAgents(context, workstream),
+  ].map(({ name }) => name);
   return { workstream, counts, agents, workspaces, rescued: [], tornDown: false, group: null };
 }
 
@@ -64,6 +69,7 @@ export async function teardown(context: Context, workstream: string): Promise<Te
   refuseIfLive(workstream, state);
 
   await Promise.all(preview.agents.map((name) => closeAgent(context, { workstream, name })));
+  await closeHosted(context, workstream);
   const rescued: string[] = [];
   for (const workspace of workspaces) {
     const ref = await freeWorkspace(context, workspace);

@@ -8,6 +8,7 @@ import { Watcher } from "../system/watch.ts";
 import type { Context } from "./context.ts";
 import { Owners, type StallPolicy } from "./crew/owners.ts";
 import { Follower } from "./follow.ts";
+import { HostedOwners } from "./hosts/owners.ts";
 import { readTask, readWorkstream } from "./scope.ts";
 import type { Assignment } from "./task-base.ts";
 
@@ -67,6 +68,7 @@ export async function waitForTasks(context: Context, request: WaitRequest): Prom
     let watched = known ?? (await tasksToWatch(context, request));
     follower.workstreams = [...new Set(watched.map(({ source }) => source.workstream))];
     const owners = new Owners(context, request);
+    const hostedOwners = new HostedOwners(context, request);
     for (let round = 0; ; round++) {
       const closed = watched.filter(({ task }) => isClosed(task));
       const pending = watched.filter(({ task }) => !isClosed(task));
@@ -74,6 +76,7 @@ export async function waitForTasks(context: Context, request: WaitRequest): Prom
       const firing = request.first ? (earliest ?? null) : null;
       const isOver = firing !== null || pending.length === 0;
       if (!isOver) await owners.check(pending);
+      if (!isOver) await hostedOwners.check(pending);
       if (isOver || Date.now() >= deadline) return { firing, closed, pending, timedOut: !isOver };
       if (round === 0) await warmUp(context, pending[0]);
       await watcher.wait(deadline - Date.now());

@@ -31,7 +31,7 @@ const OFFERS: Record<string, Offer> = {
   "task release": { omit: ["force"] },
   // It reopens the task of an agent that has died.
   "task wait": {},
-  land: {},
+  land: { omit: ["host"] },
   dispatch: { omit: ["cli", "command"] },
   delegate: { omit: ["cli", "command", "name", "keep"] },
   log: {

@@ -59,6 +59,8 @@ export interface Verb<All extends Fields = Fields, Result = unknown> {
   /** Whole commands, after `git mu`. */
   examples: readonly string[];
   input: All;
+  /** The result, if a clone on another machine is the one to run it. */
+  elsewhere?(context: Context, input: Input<All>): Promise<unknown>;
   /** Gives the JSON result. With none, the command line prints nothing. */
   run(context: Context, input: Input<All>): Promise<Result>;
   text(result: Result, input: Input<All>): Lines;

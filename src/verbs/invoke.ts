@@ -17,6 +17,6 @@ export async function explain(
 
 /** Runs a verb once. A result may be worth having and still be no success. */
 export async function invoke(context: Context, verb: Verb, input: Input<Fields>) {
-  const result = await verb.run(context, input);
+  const result = (await verb.elsewhere?.(context, input)) ?? (await verb.run(context, input));
   return { result, exitCode: verb.exitCode?.(result, input) ?? EXIT.ok };
 }

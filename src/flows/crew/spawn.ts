@@ -11,6 +11,7 @@ import { lastLines } from "../../system/output.ts";
 import { slotVariables } from "../../workspace/places.ts";
 import { findWorkspace } from "../../workspace/records.ts";
 import type { Context } from "../context.ts";
+import { refuseIfHosted } from "../hosts/agents.ts";
 import { type Located, readWorkstream } from "../scope.ts";
 import { withAgentLock } from "./agents.ts";
 
@@ -37,6 +38,7 @@ export function spawnAgent(context: Context, request: SpawnRequest): Promise<Age
   if (chosen.cli === "pi") delegateMax(env);
   return withAgentLock(context, request, async () => {
     await readWorkstream(context, workstream);
+    refuseIfHosted(context, request);
     await clearName(context, request);
     const made = request.workspace
       ? await (await import("../refresh.ts")).ensureWorkspace(context, request)
@@ -60,7 +62,7 @@ export function spawnAgent(context: Context, request: SpawnRequest): Promise<Age
   });
 }
 
-const STILL_THERE: number[] = [EXIT.needsInput, EXIT.timeout];
+export const STILL_THERE: number[] = [EXIT.needsInput, EXIT.timeout];
 
 /** Refuses the name of a living agent. A dead one, or what a killed spawn left, makes way. */
 async function clearName(context: Context, { workstream, name }: Located): Promise<void> {

@@ -9,6 +9,7 @@ import type { Task } from "../../model/task.ts";
 import { findWorkspace } from "../../workspace/records.ts";
 import type { Context } from "../context.ts";
 import { isCaller } from "../crew/agents.ts";
+import { namesElsewhere } from "../hosts/agents.ts";
 import { agentOf, isOwnedHere } from "../ownership.ts";
 import { listSeats, type Seat, takeSeat, withSeatsLock } from "./seats.ts";
 
@@ -74,6 +75,7 @@ export function hire(context: Context, workstream: string, task: Task, hiring: H
     // Seats first: one is given up only after the claim that it was for.
     const seated = listSeats(repo, workstream).map(({ name }) => name);
     const taken = new Set([...seated, ...(await ownersHere(context, workstream))]);
+    for (const name of namesElsewhere(context, workstream)) taken.add(name);
     const source = await context.store.read(workstream);
     const mayTake = (name: string) => !taken.has(name) && !reviewsOwnWork(source, task, name);
     const seatFor = (name: string) => takeSeat(repo, { workstream, name, task: task.id });

@@ -7,12 +7,15 @@ import { childProcess } from "../../git/run.ts";
 import { shellStep } from "../../model/command.ts";
 import { defineVerb } from "../define.ts";
 import { agentName, workstream } from "../fields.ts";
+import { toAgent } from "../hosts/routes.ts";
 
 export default defineVerb({
   summary: "Show an agent's pane in this terminal",
   details: "Ctrl-b d leaves it running. With no terminal, it prints the tmux command.",
   examples: ["agent attach worker-1"],
   input: { name: agentName, workstream },
+
+  elsewhere: toAgent("agent attach"),
 
   async run(context, input) {
     const agent = requireAgent(context, await locate(context, "agent", input));

@@ -3,6 +3,7 @@ import { locate } from "../../flows/scope.ts";
 import { oneLine } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";
 import { agentName, workstream } from "../fields.ts";
+import { toAgent } from "../hosts/routes.ts";
 
 export default defineVerb({
   summary: "Signal the commands that an agent is stuck in",
@@ -18,6 +19,8 @@ export default defineVerb({
     },
     workstream,
   },
+
+  elsewhere: toAgent("agent kick"),
 
   async run(context, input) {
     const located = await locate(context, "agent", input);

@@ -3,6 +3,7 @@ import { namedWorkstream } from "../../flows/scope.ts";
 import { someOf } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";
 import { workstream } from "../fields.ts";
+import { hostedViews } from "../hosts/routes.ts";
 import { agentViews } from "../views/agent.ts";
 import { agentRows } from "../views/agent-rows.ts";
 import { list } from "../views/layout.ts";
@@ -23,7 +24,8 @@ export default defineVerb({
         context.feedback.warn(`${agent.name} has died. Reopened ${tasks}.`);
       }
     }
-    return list(await agentViews(context, statuses));
+    const hosted = await hostedViews(context, "agent list", only);
+    return list([...(await agentViews(context, statuses)), ...hosted]);
   },
 
   text: ({ items }) => (items.length === 0 ? "No agents." : agentRows(items, { full: true })),

@@ -5,11 +5,14 @@ import { requireAgent } from "../../flows/crew/agents.ts";
 import { locate } from "../../flows/scope.ts";
 import { defineVerb } from "../define.ts";
 import { agentName, atMost, limit, workstream } from "../fields.ts";
+import { toAgent } from "../hosts/routes.ts";
 
 export default defineVerb({
   summary: "Print the last lines of an agent's pane",
   examples: ["agent read worker-1 -n 100"],
   input: { name: agentName, lines: limit(40), workstream },
+
+  elsewhere: toAgent("agent read"),
 
   async run(context, input) {
     const located = await locate(context, "agent", input);

@@ -3,6 +3,7 @@ import { locate } from "../../flows/scope.ts";
 import { someOf } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";
 import { agentName, workstream } from "../fields.ts";
+import { toAgent } from "../hosts/routes.ts";
 import { agentView } from "../views/agent.ts";
 
 export default defineVerb({
@@ -11,6 +12,8 @@ export default defineVerb({
     "It gets back its workspace, and any reopened task that nobody has touched since. pi, Claude Code and Codex continue their conversation; any other command is sent its brief.",
   examples: ["agent resume worker-1"],
   input: { name: agentName, workstream },
+
+  elsewhere: toAgent("agent resume"),
 
   async run(context, input) {
     const { status, ...rest } = await resumeAgent(context, await locate(context, "agent", input));

@@ -4,6 +4,7 @@ import { step } from "../../model/command.ts";
 import { fullName } from "../../model/lookup.ts";
 import { defineVerb } from "../define.ts";
 import { agentName, workstream } from "../fields.ts";
+import { toAgent } from "../hosts/routes.ts";
 import { nextLine } from "../views/layout.ts";
 
 export default defineVerb({
@@ -23,6 +24,8 @@ export default defineVerb({
     interrupt: { type: "flag", help: "end the current run, and act now" },
     workstream,
   },
+
+  elsewhere: toAgent("agent send"),
 
   async run(context, input) {
     const located = await locate(context, "agent", input);

@@ -2,6 +2,7 @@ import { spawnAgent } from "../../flows/crew/spawn.ts";
 import { locate } from "../../flows/scope.ts";
 import { defineVerb } from "../define.ts";
 import { agentName, workstream } from "../fields.ts";
+import { host, toHost } from "../hosts/routes.ts";
 import { agentView } from "../views/agent.ts";
 import { cliFields } from "./cli-fields.ts";
 
@@ -14,13 +15,17 @@ export default defineVerb({
     name: agentName,
     ...cliFields,
     workspace: { type: "flag", help: "make it a workspace if it has none" },
+    host,
     workstream,
   },
+
+  elsewhere: toHost("spawn"),
 
   async run(context, input) {
     const located = await locate(context, "agent", input);
     return { agent: await agentView(context, await spawnAgent(context, { ...input, ...located })) };
   },
 
-  text: ({ agent }) => `Spawned ${agent.name} (${agent.cli}) in ${agent.cwd}`,
+  text: ({ agent }) =>
+    `Spawned ${agent.name} (${agent.cli}) in ${agent.host ? `${agent.host}:` : ""}${agent.cwd}`,
 });

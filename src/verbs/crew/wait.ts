@@ -1,4 +1,6 @@
-import { type Answer, waitForAgents } from "../../flows/crew/wait.ts";
+import type { Context } from "../../flows/context.ts";
+import { type AgentWaitRequest, type Answer, waitForAgents } from "../../flows/crew/wait.ts";
+import { findHosted } from "../../flows/hosts/agents.ts";
 import { locate } from "../../flows/scope.ts";
 import { step } from "../../model/command.ts";
 import { EXIT } from "../../model/errors.ts";
@@ -34,6 +36,13 @@ export function answerExit(answers: AnswerView[]): number {
   return has("error") ? EXIT.failure : EXIT.ok;
 }
 
+async function waitHere(context: Context, request: AgentWaitRequest) {
+  const { answers, firing, timedOut } = await waitForAgents(context, request);
+  return { agents: answers.map(answerView), firing: firing && answerView(firing), timedOut };
+}
+
+export type AgentsView = Awaited<ReturnType<typeof waitHere>>;
+
 export default defineVerb({
   summary: "Wait for agents' runs to end, and print their answers",
   details:
@@ -52,8 +61,8 @@ export default defineVerb({
       input.names.map((name) => locate(context, "agent", { ...input, name })),
     );
     const request = { ...input, agents, timeoutMs: input.timeout * 1000 };
-    const { answers, firing, timedOut } = await waitForAgents(context, request);
-    return { agents: answers.map(answerView), firing: firing && answerView(firing), timedOut };
+    if (!agents.some((agent) => findHosted(context, agent))) return waitHere(context, request);
+    return (await import("../hosts/wait.ts")).waitAcrossHosts(context, request, waitHere);
   },
 
   text: ({ agents }) =>

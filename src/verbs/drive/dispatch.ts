@@ -4,6 +4,7 @@ import { EXIT } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";
 import { atMost, workstream } from "../fields.ts";
+import { host, toHost } from "../hosts/routes.ts";
 import { indent, list, nextLine } from "../views/layout.ts";
 import { hiringFields } from "./hiring-fields.ts";
 
@@ -33,8 +34,11 @@ export default defineVerb({
     },
     scout: { type: "flag", help: "they deliver a report as a note, and land nothing" },
     ...hiringFields,
+    host,
     workstream,
   },
+
+  elsewhere: toHost("dispatch"),
 
   async run(context, input) {
     const limit = atMost(input.limit ?? (input.tasks?.length ? 0 : DEFAULT_WAVE));

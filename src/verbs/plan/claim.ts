@@ -4,6 +4,7 @@ import { usageError } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";
 import { evidence, taskName, workstream } from "../fields.ts";
+import { toOwner } from "../hosts/routes.ts";
 import { taskView } from "../views/task.ts";
 import { placedLines } from "../views/workspace.ts";
 
@@ -28,6 +29,8 @@ export default defineVerb({
     offline: { type: "flag", help: "do not ask the remote; the claim can lose at the next sync" },
     workstream,
   },
+
+  elsewhere: toOwner,
 
   async run(context, input) {
     if (input.next === (input.name !== undefined)) {

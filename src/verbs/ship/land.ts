@@ -6,6 +6,7 @@ import { EXIT } from "../../model/errors.ts";
 import { oneLine, plural, shortId, someOf } from "../../model/text.ts";
 import { defineVerb, type Lines } from "../define.ts";
 import { atMost, workstream } from "../fields.ts";
+import { host, toHost } from "../hosts/routes.ts";
 import { indent, nextLine } from "../views/layout.ts";
 
 const SHOWN = 16;
@@ -36,8 +37,11 @@ export default defineVerb({
       placeholder: "name",
       help: "push the gated batch to this branch, for a pull request",
     },
+    host,
     workstream,
   },
+
+  elsewhere: toHost("land"),
 
   run: (context, input) => land(context, { ...input, max: atMost(input.max) }),
 

@@ -11,6 +11,7 @@ export function agentRows(agents: readonly AgentView[], { full = false } = {}): 
   return table(
     agents.map((agent) => [
       full ? `${agent.workstream}/${agent.name}` : agent.name,
+      agent.host ? `on ${agent.host}` : "",
       agent.cli,
       stateWords(agent),
       agent.tasks.join(", "),

@@ -11,6 +11,7 @@ export async function agentView(context: Context, status: AgentStatus) {
   return {
     name,
     workstream,
+    host: null as string | null,
     cli,
     command,
     state,

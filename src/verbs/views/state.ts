@@ -13,6 +13,7 @@ import { oneLine, plural } from "../../model/text.ts";
 import { newestEntries } from "../../store/log.ts";
 import type { Version } from "../../store/version.ts";
 import type { Lines } from "../define.ts";
+import { hostedViews } from "../hosts/routes.ts";
 import type { AgentView } from "./agent.ts";
 import { agentRows } from "./agent-rows.ts";
 import { mayLand } from "./landing.ts";
@@ -44,7 +45,10 @@ export async function stateView(context: Context, version: Version) {
   return {
     workstream,
     counts: { ...countTasks(state), conflicts: conflicts.length },
-    agents: await crewView(context, workstream),
+    agents: [
+      ...(await crewView(context, workstream)),
+      ...(await hostedViews(context, "state", workstream)),
+    ],
     inProgress: views(listTasks(state, { substates: ["active"] }, 2 * SHOWN)),
     ready: views(readyTasks(state, SHOWN)),
     blocked: views(blockedTasks(state, SHOWN)),
