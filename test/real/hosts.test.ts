@@ -6,7 +6,7 @@ import { addTasks, asAgent, COMMIT, startRun, worker } from "../support/driving.
 import { range } from "../support/fixtures.ts";
 import { test as base } from "../support/hosts.ts";
 import { joined, script } from "../support/sharing.ts";
-import { gateTarget, trailersOn } from "../support/shipping.ts";
+import { duringGate, gateTarget, trailersOn } from "../support/shipping.ts";
 
 const SLOW = { timeout: 900_000 };
 const HOST = ["--host", "box:far clone"];
@@ -136,6 +136,8 @@ test(
     await repo.mu("agent close worker-2 --forget");
     expect(await repo.names("agent list")).toEqual(["worker-1", "worker-3"]);
     expect(await far.names("agent list")).toEqual(["worker-2"]);
+    expect((await repo.attempt("agent spawn worker-2", ...command, ...HOST)).exitCode).toBe(4);
+    expect((await crew.agent(repo, "worker-2")).host).toBe("box");
   },
 );
 
@@ -193,5 +195,26 @@ test(
       await clone.mu("sync");
       expect((await clone.mu("state")).counts).toMatchObject({ closed: 9, conflicts: 0 });
     }
+  },
+);
+
+test(
+  "a landing that is cut off stops its gate, and can be run again",
+  SLOW,
+  async ({ world, repo, remote, far: _far, box }) => {
+    await repo.add("parser");
+    await repo.finish("parser", { "parser.js": "1" });
+    duringGate(repo, 'echo $$ >"$HOME/pid.new"; mv "$HOME/pid.new" "$HOME/pid"; exec sleep 600');
+    const landing = repo.attempt("land", ...HOST);
+    await until(() => existsSync(join(world.path, "home/pid")));
+
+    box.wire.set("down");
+
+    expect((await landing).error.error).toBe("host_unconfirmed");
+    const gate = ["-o", "stat=", "-p", world.read("home/pid").trim()];
+    await until(async () => /^(Z|$)/.test((await world.start("ps", gate)).stdout));
+    box.wire.set("up");
+    expect(await repo.mu("land", ...HOST)).toMatchObject({ landed: ["parser"], ejected: [] });
+    expect(await trailersOn(remote)).toEqual(["parser"]);
   },
 );
