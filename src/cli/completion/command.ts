@@ -25,7 +25,7 @@ export default defineVerb({
 
   run: async (_context, { shell }) => ({
     shell,
-    script: readFileSync(packagePath("completions", SCRIPTS[shell]), "utf8"),
+    script: readFileSync(packagePath("bin", "completions", SCRIPTS[shell]), "utf8"),
   }),
 
   text: ({ script }) => script.trimEnd(),
