@@ -35,6 +35,30 @@ const APART = {
   "width.js": "src/cli/width.ts",
 };
 
+/** The verbs that agents call most get a bundle that holds no other verb, which loads 2 ms sooner. */
+const ALONE = {
+  state: "plan/state.ts",
+  log: "history/log.ts",
+  verify: "ship/verify.ts",
+  ...Object.fromEntries(
+    ["next", "show", "notes", "list", "add", "note", "block", "claim", "close"].map((verb) => [
+      `task-${verb}`,
+      `plan/${verb}.ts`,
+    ]),
+  ),
+};
+
+const onlyVerb = (file) => ({
+  name: "only-verb",
+  setup(plugin) {
+    plugin.onResolve({ filter: /\.ts$/ }, ({ path, resolveDir, importer, kind }) => {
+      const isListed = kind === "dynamic-import" && /(verbs\/\w+\/index|cli\/commands)\.ts$/.test(importer);
+      const isOther = isListed ? join(resolveDir, path) !== join(root, "src", "verbs", file) : kind === "dynamic-import" && importer.endsWith("cli/main.ts");
+      return isOther ? { path: "another-verb", external: true } : undefined;
+    });
+  },
+});
+
 function patch(plugin, filter, edit) {
   plugin.onLoad({ filter }, ({ path }) => {
     const source = readFileSync(path, "utf8");
@@ -162,6 +186,12 @@ mkdirSync(dist, { recursive: true });
 await Promise.all([
   ...Object.entries({ "cli.js": "src/cli/main.ts", ...APART }).map(([name, entry]) =>
     bundle(name, { entryPoints: [entry], plugins: [quickStart, separateLibraries, modulesApart] }),
+  ),
+  ...Object.entries(ALONE).map(([verb, file]) =>
+    bundle(`verb-${verb}.js`, {
+      entryPoints: ["src/cli/main.ts"],
+      plugins: [quickStart, separateLibraries, onlyVerb(file), modulesApart],
+    }),
   ),
   // One CommonJS file serves `import` too, so both see the same `MuError`.
   bundle("library.cjs", { entryPoints: ["src/index.ts"], plugins: [quickStart] }),

@@ -22,10 +22,15 @@ export const MAX_OBJECT_BYTES = 1024 ** 3;
 
 /** Reads loose objects itself, and leaves packs and alternates to git. */
 export class ObjectReader {
-  private readonly catFile: Conversation;
+  constructor(
+    private readonly repo: Repository,
+    private readonly catFile = new Conversation(repo, ["cat-file", "--batch"]),
+    private readonly seen?: Map<string, GitObject | null>,
+  ) {}
 
-  constructor(private readonly repo: Repository) {
-    this.catFile = new Conversation(repo, ["cat-file", "--batch"]);
+  /** The same reader for one short job, in which each object is read once. */
+  remembering(): ObjectReader {
+    return new ObjectReader(this.repo, this.catFile, new Map());
   }
 
   /** `name` is an object id or any revision, such as `<commit>:<path>`. Null if there is none. */
@@ -35,7 +40,8 @@ export class ObjectReader {
   }
 
   async read(oid: string, type: "blob" | "tree" | "commit"): Promise<Buffer> {
-    const object = await this.find(oid);
+    const object = this.seen?.get(oid) ?? (await this.find(oid));
+    this.seen?.set(oid, object);
     if (object?.type === type) return object.content;
     throw failure(
       object ? "malformed" : "missing_object",

@@ -43,13 +43,13 @@ export class Database {
     };
   }
 
-  writeCommit(settings: Settings, commit: NewCommit): Promise<string> {
+  writeCommit(settings: Settings, commit: NewCommit, objects = this.objects): Promise<string> {
     const needsGit =
       commit.files.size > MAX_LOOSE_FILES ||
       (settings.get("extensions.objectformat") ?? "sha1") !== "sha1" ||
       settings.get("core.sharedrepository") !== undefined ||
       this.repo.env.GIT_OBJECT_DIRECTORY !== undefined;
-    return (needsGit ? fastImportWriter(this.repo) : looseWriter(this.repo, this.objects))(commit);
+    return (needsGit ? fastImportWriter(this.repo) : looseWriter(this.repo, objects))(commit);
   }
 
   close(): void {

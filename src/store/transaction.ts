@@ -93,12 +93,14 @@ export async function prepare<T>(
   };
   const delta = plan.state.delta();
   const database = await store.database();
-  const commit = await database.writeCommit(settings, {
+  const objects = database.objects.remembering();
+  const content = {
     parents: [tip ?? [], edit.merging?.tip ?? []].flat(),
-    files: await filesAfter(database.objects, tip, op, delta),
+    files: await filesAfter(objects, tip, op, delta),
     message: `${printable(op.summary)}\n`,
     author: { name: actor, email: gitUser(settings, store.repo).email, at: op.at },
-  });
+  };
+  const commit = await database.writeCommit(settings, content, objects);
 
   const { changes: _changes, ...header } = op;
   const recent =
