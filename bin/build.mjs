@@ -52,8 +52,11 @@ const onlyVerb = (file) => ({
   name: "only-verb",
   setup(plugin) {
     plugin.onResolve({ filter: /\.ts$/ }, ({ path, resolveDir, importer, kind }) => {
-      const isListed = kind === "dynamic-import" && /(verbs\/\w+\/index|cli\/commands)\.ts$/.test(importer);
-      const isOther = isListed ? join(resolveDir, path) !== join(root, "src", "verbs", file) : kind === "dynamic-import" && importer.endsWith("cli/main.ts");
+      const isListed =
+        kind === "dynamic-import" && /(verbs\/\w+\/index|cli\/commands)\.ts$/.test(importer);
+      const isOther = isListed
+        ? join(resolveDir, path) !== join(root, "src", "verbs", file)
+        : kind === "dynamic-import" && importer.endsWith("cli/main.ts");
       return isOther ? { path: "another-verb", external: true } : undefined;
     });
   },

@@ -1,13 +1,6 @@
-import {
-  closeSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, fsync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { type PromiseFsClient, writeObject } from "isomorphic-git";
 import { ifPresent } from "../system/files.ts";
 import { randomId } from "../system/ids.ts";
@@ -49,7 +42,9 @@ export function looseWriter(repo: Repository, objects: ObjectReader): CommitWrit
       `committer ${identLine(author)}`,
     ];
     const commit = await put("commit", Buffer.from(`${lines.join("\n")}\n\n${message}`));
-    for (const [path, content] of built) store(join(repo.commonDir, "objects"), path, content);
+    // Together, so that the file system can sync them all with one commit of its journal.
+    const objectsDir = join(repo.commonDir, "objects");
+    await Promise.all([...built].map(([path, content]) => store(objectsDir, path, content)));
     return commit;
   };
 }
@@ -77,13 +72,13 @@ function collectingFs(built: Map<string, Uint8Array>): PromiseFsClient {
   return { promises } as unknown as PromiseFsClient;
 }
 
-function store(objectsDir: string, path: string, content: Uint8Array): void {
+async function store(objectsDir: string, path: string, content: Uint8Array): Promise<void> {
   // `git gc` clears away files with this prefix if we are killed.
   const temporary = join(objectsDir, `tmp_obj_${randomId()}`);
   const fd = openSync(temporary, "wx", 0o444);
   try {
     writeFileSync(fd, content);
-    fsyncSync(fd);
+    await promisify(fsync)(fd);
     const move = () => renameSync(temporary, path) ?? true;
     // A repack may remove the empty folder again before the rename.
     for (let tries = 0; tries < 5; tries++) {
