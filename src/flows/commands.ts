@@ -7,7 +7,7 @@ import { changesOf, walkOps } from "../store/history.ts";
 import { newestEntries } from "../store/log.ts";
 import type { Version } from "../store/version.ts";
 import type { Context } from "./context.ts";
-import { readLogged } from "./log.ts";
+import { readLogged } from "./history/log.ts";
 
 /** The list of commands is made from at least this many of each workstream's newest ops. */
 const LISTED_OPS = 50;

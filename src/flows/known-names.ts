@@ -15,7 +15,7 @@ export async function knownNames(
 ): Promise<string[]> {
   if (kind === "workstream") return [...(await liveWorkstreams(context)), SCRATCH];
   if (kind === "gate") {
-    const { listGates } = await import("./gate-list.ts");
+    const { listGates } = await import("./ship/gate-list.ts");
     return [...new Set((await listGates(context)).gates.map(({ gate }) => gate.name))];
   }
   const { workstream, state } = await readWorkstream(context, flag);

@@ -9,7 +9,7 @@ import { someOf } from "../model/text.ts";
 import type { Version } from "../store/version.ts";
 import { workspaceAt } from "../workspace/records.ts";
 import type { Context } from "./context.ts";
-import { editPlan } from "./edit-plan.ts";
+import { editPlan } from "./task/edit-plan.ts";
 
 /** A task or an agent, and the workstream that it is in. */
 export interface Located {

@@ -4,7 +4,7 @@ import { conflictError } from "../model/errors.ts";
 import { fullName } from "../model/lookup.ts";
 import { shortId } from "../model/text.ts";
 import { readJson, writeJson } from "../system/files.ts";
-import type { Assignment } from "./task-base.ts";
+import type { Assignment } from "./workspace/task-base.ts";
 
 /** A claimed task's work that its workspace may no longer hold, and that the plan does not name. */
 export interface StrayWork {

@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect } from "vitest";
 import { Context, closeSession, openSession } from "../../src/flows/context.ts";
-import { targetBaseline, unverifiedOnTarget } from "../../src/flows/verify.ts";
+import { targetBaseline, unverifiedOnTarget } from "../../src/flows/ship/verify.ts";
 import { encode } from "../../src/store/cbor.ts";
 import { needs, PROJECT, test, useNewGit } from "../support/fixtures.ts";
 import {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Context, closeSession, openSession } from "../../src/flows/context.ts";
-import { openLink } from "../../src/flows/publish.ts";
-import { syncAll } from "../../src/flows/sync.ts";
+import { openLink } from "../../src/flows/share/publish.ts";
+import { syncAll } from "../../src/flows/share/sync.ts";
 import { writeConfirmed } from "../../src/sync/confirm.ts";
 import { dropAfterPush, refusePushes } from "./sharing.ts";
 import { World } from "./world.mjs";

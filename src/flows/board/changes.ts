@@ -5,7 +5,7 @@ import { isLive } from "../../model/state.ts";
 import { GATES_REF } from "../../store/format.ts";
 import { Watcher } from "../../system/watch.ts";
 import type { Context } from "../context.ts";
-import { Follower } from "../follow.ts";
+import { Follower } from "../share/follow.ts";
 
 /** Where the refs stand. What is read from them is out of date once its mark differs. */
 export interface Marks {

@@ -3,9 +3,9 @@ import { Arrivals } from "../../gate/arrivals.ts";
 import { ALL, countTasks } from "../../model/queries.ts";
 import type { Version } from "../../store/version.ts";
 import type { Context } from "../context.ts";
-import { openLedger } from "../gate-ledger.ts";
-import { type Queue, sortQueue } from "../land-queue.ts";
 import { pickerFor } from "../picker.ts";
+import { openLedger } from "../ship/gate-ledger.ts";
+import { type Queue, sortQueue } from "../ship/land-queue.ts";
 
 /** Comparing content takes a trial merge, which writes objects. */
 class ArrivalsByName extends Arrivals {

@@ -6,9 +6,9 @@ import { localPath } from "../../git/repository.ts";
 import { step } from "../../model/command.ts";
 import { conflictError, notFound } from "../../model/errors.ts";
 import type { Context } from "../context.ts";
-import { tasksOwnedBy } from "../ownership.ts";
 import type { Located } from "../scope.ts";
-import type { Assignment } from "../task-base.ts";
+import { tasksOwnedBy } from "../task/ownership.ts";
+import type { Assignment } from "../workspace/task-base.ts";
 
 export function requireAgent({ repo }: Context, { workstream, name }: Located): Agent {
   const agent = findAgent(repo, workstream, name);

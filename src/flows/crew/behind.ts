@@ -4,7 +4,7 @@ import { fullName } from "../../model/lookup.ts";
 import { findWorkspace } from "../../workspace/records.ts";
 import type { Context } from "../context.ts";
 import type { Located } from "../scope.ts";
-import { lastSeenTarget } from "../task-base.ts";
+import { lastSeenTarget } from "../workspace/task-base.ts";
 
 const FAR_BEHIND = 10;
 

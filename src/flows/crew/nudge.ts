@@ -4,7 +4,7 @@ import { step } from "../../model/command.ts";
 import { fullName } from "../../model/lookup.ts";
 import { someOf } from "../../model/text.ts";
 import type { Context } from "../context.ts";
-import type { Assignment } from "../task-base.ts";
+import type { Assignment } from "../workspace/task-base.ts";
 import { assignmentsOf, orchestratorId } from "./agents.ts";
 
 /** The tasks in progress of the agents that last heard from the caller. */

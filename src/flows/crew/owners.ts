@@ -6,8 +6,8 @@ import { formatDuration } from "../../model/duration.ts";
 import { EXIT, MuError } from "../../model/errors.ts";
 import { fullName } from "../../model/lookup.ts";
 import type { Context } from "../context.ts";
-import { agentOf, isOwnedHere } from "../ownership.ts";
-import type { Assignment } from "../task-base.ts";
+import { agentOf, isOwnedHere } from "../task/ownership.ts";
+import type { Assignment } from "../workspace/task-base.ts";
 import { Lookout } from "./watch.ts";
 
 export interface StallPolicy {

@@ -4,7 +4,7 @@ import { messageOf } from "../../model/errors.ts";
 import { reopen } from "../../model/lifecycle.ts";
 import { findWorkspace } from "../../workspace/records.ts";
 import type { Context } from "../context.ts";
-import type { Assignment } from "../task-base.ts";
+import type { Assignment } from "../workspace/task-base.ts";
 import { assignmentsOf, withAgentLock } from "./agents.ts";
 
 export interface Released {
@@ -59,7 +59,7 @@ export async function releaseTasks(
     });
     if (now) reopened.push(now);
   }
-  const { publish } = await import("../publish.ts");
+  const { publish } = await import("../share/publish.ts");
   await publish(context, [...new Set(claims.map(({ source }) => source.workstream))]);
   return { agent, reopened, rescued };
 }
@@ -68,7 +68,7 @@ export async function releaseTasks(
 async function rescueInPlace(context: Context, agent: Agent): Promise<string | null> {
   const workspace = findWorkspace(context.repo, agent.workstream, agent.name);
   if (!workspace) return null;
-  const { rescueWorkspace, withWorkspaceLock } = await import("../workspaces.ts");
+  const { rescueWorkspace, withWorkspaceLock } = await import("../workspace/workspaces.ts");
   return withWorkspaceLock(context, agent, () => rescueWorkspace(context, workspace)).catch(
     (error) => {
       context.feedback.warn(`${agent.name}'s work stays in ${workspace.path}. ${messageOf(error)}`);

@@ -41,7 +41,7 @@ export function spawnAgent(context: Context, request: SpawnRequest): Promise<Age
     refuseIfHosted(context, request);
     await clearName(context, request);
     const made = request.workspace
-      ? await (await import("../refresh.ts")).ensureWorkspace(context, request)
+      ? await (await import("../workspace/refresh.ts")).ensureWorkspace(context, request)
       : undefined;
     const found = findWorkspace(repo, workstream, name);
     const workspace = found && existsSync(found.path) ? found : undefined;
@@ -55,7 +55,7 @@ export function spawnAgent(context: Context, request: SpawnRequest): Promise<Age
       if (error instanceof MuError && STILL_THERE.includes(error.exitCode)) throw error;
       await discard(context, findAgent(repo, workstream, name));
       if (made?.created) {
-        await (await import("../workspaces.ts")).freeWorkspace(context, made.workspace);
+        await (await import("../workspace/workspaces.ts")).freeWorkspace(context, made.workspace);
       }
       throw error;
     }

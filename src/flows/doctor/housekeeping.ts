@@ -11,7 +11,7 @@ import { knownCloneId } from "../../store/clone-id.ts";
 import { newestEntries } from "../../store/log.ts";
 import { filesUnder, historyBytes, objectUsage, totalBytes } from "../../store/usage.ts";
 import { listWorkspaces } from "../../workspace/records.ts";
-import { listRescues } from "../rescued.ts";
+import { listRescues } from "../history/rescued.ts";
 import { type Check, type Finding, ok, orElse, problem, warning } from "./finding.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;

@@ -4,7 +4,7 @@ import { isLive } from "../../model/state.ts";
 import { plural } from "../../model/text.ts";
 import { type Drift, findDrift } from "../../store/drift.ts";
 import type { Context } from "../context.ts";
-import { sharedRemote } from "../publish.ts";
+import { sharedRemote } from "../share/publish.ts";
 import { type Check, drift, type Finding, orElse, problem } from "./finding.ts";
 
 const refillStep = async (context: Context) =>

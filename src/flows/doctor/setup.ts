@@ -5,7 +5,7 @@ import { git } from "../../git/run.ts";
 import { listWorktrees } from "../../git/worktrees.ts";
 import { shellStep, step } from "../../model/command.ts";
 import { plural, shortId, someOf } from "../../model/text.ts";
-import { targetBaseline, unverifiedOnTarget } from "../verify.ts";
+import { targetBaseline, unverifiedOnTarget } from "../ship/verify.ts";
 import { type Check, ok, problem, warning } from "./finding.ts";
 
 /** The oldest that the tests run on. */

@@ -1,8 +1,8 @@
 import { shellStep, step } from "../../model/command.ts";
 import { plural, someOf } from "../../model/text.ts";
 import { GATES_REF, RESCUE_REFS, workRef, workstreamRef } from "../../store/format.ts";
-import { sharedRemote } from "../publish.ts";
-import { unpublishedOps } from "../unpublished.ts";
+import { sharedRemote } from "../share/publish.ts";
+import { unpublishedOps } from "../share/unpublished.ts";
 import { type Check, type Finding, ok, orElse, problem, warning } from "./finding.ts";
 
 export const unpublished: Check = async (context, versions) => {

@@ -6,12 +6,12 @@ import { usageError } from "../../model/errors.ts";
 import { reviewedTask } from "../../model/lifecycle.ts";
 import { tasksById } from "../../model/state.ts";
 import { shortId } from "../../model/text.ts";
-import type { Claimed } from "../claim.ts";
 import type { Context } from "../context.ts";
-import { openLedger } from "../gate-ledger.ts";
-import { ownersWorkspace } from "../ownership.ts";
-import { rangeToReview } from "../reviews.ts";
-import { currentBase } from "../task-base.ts";
+import { openLedger } from "../ship/gate-ledger.ts";
+import type { Claimed } from "../task/claim.ts";
+import { ownersWorkspace } from "../task/ownership.ts";
+import { rangeToReview } from "../task/reviews.ts";
+import { currentBase } from "../workspace/task-base.ts";
 
 const OWN_TEXT_BYTES = 64 * 1024;
 

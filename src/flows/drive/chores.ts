@@ -9,8 +9,8 @@ import type { Task } from "../../model/task.ts";
 import { composeBase } from "../../workspace/base.ts";
 import type { Context } from "../context.ts";
 import { pickerFor } from "../picker.ts";
-import { isOffline, openLink, sharedRemote } from "../publish.ts";
-import { lastSeenTarget } from "../task-base.ts";
+import { isOffline, openLink, sharedRemote } from "../share/publish.ts";
+import { lastSeenTarget } from "../workspace/task-base.ts";
 
 export function closeUmbrella(context: Context, workstream: string, task: Task): Promise<void> {
   return decide(context, workstream, task, "task.close", (plan, now) => {

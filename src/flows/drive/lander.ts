@@ -4,8 +4,8 @@ import { countTasks, reviewsOf } from "../../model/queries.ts";
 import type { State } from "../../model/state.ts";
 import { knownCloneId } from "../../store/clone-id.ts";
 import type { Context } from "../context.ts";
-import { DEFAULT_BATCH, land } from "../land.ts";
-import type { Landing } from "../land-result.ts";
+import { DEFAULT_BATCH, land } from "../ship/land.ts";
+import type { Landing } from "../ship/land-result.ts";
 import { anew } from "./launch.ts";
 import { failedAgain, isPausing, isSpent, type Tries } from "./tries.ts";
 

@@ -10,7 +10,7 @@ import { findWorkspace } from "../../workspace/records.ts";
 import type { Context } from "../context.ts";
 import { isCaller } from "../crew/agents.ts";
 import { namesElsewhere } from "../hosts/agents.ts";
-import { agentOf, isOwnedHere } from "../ownership.ts";
+import { agentOf, isOwnedHere } from "../task/ownership.ts";
 import { listSeats, type Seat, takeSeat, withSeatsLock } from "./seats.ts";
 
 /** What the workers are. */

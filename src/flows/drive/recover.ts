@@ -4,8 +4,8 @@ import { quickStatus } from "../../crew/status.ts";
 import { sleep } from "../../system/process.ts";
 import { GRACE_MS } from "../../system/shell.ts";
 import type { Context } from "../context.ts";
-import { tasksOwnedBy } from "../ownership.ts";
-import { isOffline, pull } from "../publish.ts";
+import { isOffline, pull } from "../share/publish.ts";
+import { tasksOwnedBy } from "../task/ownership.ts";
 import { salvage, takeBack } from "./salvage.ts";
 import {
   abandonSeat,

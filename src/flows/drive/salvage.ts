@@ -7,9 +7,9 @@ import { findWorkspace } from "../../workspace/records.ts";
 import { inspect, rescue } from "../../workspace/rescue.ts";
 import type { Context } from "../context.ts";
 import { pickerFor } from "../picker.ts";
-import { publish } from "../publish.ts";
 import type { Located } from "../scope.ts";
-import { withWorkspaceLock } from "../workspaces.ts";
+import { publish } from "../share/publish.ts";
+import { withWorkspaceLock } from "../workspace/workspaces.ts";
 
 /** Rescues what a worker that has ended left, and then reopens its task with a note. */
 export async function takeBack(

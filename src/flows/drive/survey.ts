@@ -5,7 +5,7 @@ import { activeTasks } from "../../model/dispatch.ts";
 import type { NamedState } from "../../model/lookup.ts";
 import type { Task } from "../../model/task.ts";
 import type { Context } from "../context.ts";
-import { agentOf, isOwnedElsewhere, isOwnedHere } from "../ownership.ts";
+import { agentOf, isOwnedElsewhere, isOwnedHere } from "../task/ownership.ts";
 import type { Seat } from "./seats.ts";
 
 /** A task in progress, by what can be known of its owner from this clone. */

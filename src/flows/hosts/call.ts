@@ -2,7 +2,7 @@ import type { Host } from "../../crew/hosted.ts";
 import { type Step, step } from "../../model/command.ts";
 import { conflictError, MuError, remoteError, usageError } from "../../model/errors.ts";
 import type { Context } from "../context.ts";
-import { publish, pull } from "../publish.ts";
+import { publish, pull } from "../share/publish.ts";
 import { commandOn } from "./address.ts";
 import { findHosted } from "./agents.ts";
 import type { Request } from "./protocol.ts";

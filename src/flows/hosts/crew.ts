@@ -7,8 +7,8 @@ import { findWorkspace, listWorkspaces } from "../../workspace/records.ts";
 import type { Context } from "../context.ts";
 import { withAgentLock } from "../crew/agents.ts";
 import { STILL_THERE } from "../crew/spawn.ts";
-import { pull } from "../publish.ts";
 import { type Located, readWorkstream } from "../scope.ts";
+import { pull } from "../share/publish.ts";
 import { findHosted, hostedAgents, refuseIfHosted } from "./agents.ts";
 import { callHost, callInStep, hasCode, isLinkDown } from "./call.ts";
 

@@ -1,9 +1,9 @@
 import { fullName } from "../../model/lookup.ts";
 import { Context } from "../context.ts";
 import type { StallPolicy } from "../crew/owners.ts";
-import { agentOf, isOwnedElsewhere } from "../ownership.ts";
-import { pull } from "../publish.ts";
-import type { Assignment } from "../task-base.ts";
+import { pull } from "../share/publish.ts";
+import { agentOf, isOwnedElsewhere } from "../task/ownership.ts";
+import type { Assignment } from "../workspace/task-base.ts";
 import { findHosted } from "./agents.ts";
 import { callHost, glanceMs, hasCode } from "./call.ts";
 

@@ -3,7 +3,7 @@ import { quickStatus } from "../../crew/status.ts";
 import { assignmentsOf } from "../../flows/crew/agents.ts";
 import { dispatchedBy, nudgeFor } from "../../flows/crew/nudge.ts";
 import { chooseWorkstream } from "../../flows/scope.ts";
-import type { Assignment } from "../../flows/task-base.ts";
+import type { Assignment } from "../../flows/workspace/task-base.ts";
 import { SCRATCH, slug } from "../../model/names.ts";
 import { oneLine } from "../../model/text.ts";
 import { findWorkspace } from "../../workspace/records.ts";

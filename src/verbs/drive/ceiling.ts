@@ -1,5 +1,5 @@
-import { publish } from "../../flows/publish.ts";
 import { readWorkstream } from "../../flows/scope.ts";
+import { publish } from "../../flows/share/publish.ts";
 import { ceilingOf, setCeiling } from "../../model/dispatch.ts";
 import { plural } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";

@@ -1,4 +1,4 @@
-import { backUp } from "../../flows/backup.ts";
+import { backUp } from "../../flows/history/backup.ts";
 import { formatBytes } from "../../model/size.ts";
 import { plural } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";

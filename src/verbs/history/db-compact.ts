@@ -1,4 +1,4 @@
-import { compact } from "../../flows/compact.ts";
+import { compact } from "../../flows/history/compact.ts";
 import { step } from "../../model/command.ts";
 import { formatBytes } from "../../model/size.ts";
 import { plural } from "../../model/text.ts";

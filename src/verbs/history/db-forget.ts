@@ -1,4 +1,4 @@
-import { forget } from "../../flows/forget.ts";
+import { forget } from "../../flows/history/forget.ts";
 import { step } from "../../model/command.ts";
 import { checkName } from "../../model/names.ts";
 import { formatBytes } from "../../model/size.ts";

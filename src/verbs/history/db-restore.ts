@@ -1,4 +1,4 @@
-import { restore } from "../../flows/restore.ts";
+import { restore } from "../../flows/history/restore.ts";
 import { step } from "../../model/command.ts";
 import { plural } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";

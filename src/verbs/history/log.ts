@@ -1,5 +1,5 @@
 import type { Context } from "../../flows/context.ts";
-import { appendLine, type LogPage, latestEvents, readLogged } from "../../flows/log.ts";
+import { appendLine, type LogPage, latestEvents, readLogged } from "../../flows/history/log.ts";
 import { step } from "../../model/command.ts";
 import { EXIT, usageError } from "../../model/errors.ts";
 import { splitName } from "../../model/names.ts";
@@ -81,7 +81,7 @@ async function read(
 ): Promise<LogPage & { timedOut?: boolean }> {
   const request = requestFor(options);
   const { since, wait, timeout = DEFAULT_TIMEOUT, limit = DEFAULT_COUNT } = request;
-  const queue = () => import("../../flows/log-queue.ts");
+  const queue = () => import("../../flows/history/log-queue.ts");
   if (wait) return (await queue()).awaitEvents(context, request, timeout * 1000);
   const version = await readLogged(context, request.workstream);
   if (since === undefined) return latestEvents(context, version, request, limit);
@@ -89,7 +89,7 @@ async function read(
 }
 
 async function* tail(context: Context, options: LogInput): AsyncGenerator<Frame> {
-  const { followEvents } = await import("../../flows/log-queue.ts");
+  const { followEvents } = await import("../../flows/history/log-queue.ts");
   for await (const { workstream, entries, cursor } of followEvents(context, requestFor(options))) {
     for (const entry of entries) {
       const item = logView(workstream, entry);

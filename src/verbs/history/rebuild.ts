@@ -1,4 +1,4 @@
-import { rebuild } from "../../flows/rebuild.ts";
+import { rebuild } from "../../flows/history/rebuild.ts";
 import { checkName } from "../../model/names.ts";
 import { defineVerb } from "../define.ts";
 import { workstream } from "../fields.ts";

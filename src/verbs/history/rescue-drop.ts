@@ -1,4 +1,4 @@
-import { dropRescues, requireRescue } from "../../flows/rescued.ts";
+import { dropRescues, requireRescue } from "../../flows/history/rescued.ts";
 import { step } from "../../model/command.ts";
 import { defineVerb } from "../define.ts";
 import { yes } from "../fields.ts";

@@ -1,4 +1,4 @@
-import { listRescues } from "../../flows/rescued.ts";
+import { listRescues } from "../../flows/history/rescued.ts";
 import { checkName } from "../../model/names.ts";
 import { defineVerb } from "../define.ts";
 import { atMost, limit, workstream } from "../fields.ts";

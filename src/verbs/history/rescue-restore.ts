@@ -1,4 +1,4 @@
-import { requireRescue, restoreRescue } from "../../flows/rescued.ts";
+import { requireRescue, restoreRescue } from "../../flows/history/rescued.ts";
 import { defineVerb } from "../define.ts";
 import { rescueView } from "../views/rescue.ts";
 

@@ -25,7 +25,7 @@ export default defineVerb({
 
   async run(context, { group, limit, ...request }) {
     if (group !== undefined) {
-      const { undoCommand } = await import("../../flows/undo.ts");
+      const { undoCommand } = await import("../../flows/history/undo.ts");
       return undoCommand(context, { ...request, group });
     }
     if (request.yes) {

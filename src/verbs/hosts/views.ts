@@ -2,7 +2,7 @@ import type { Hosted } from "../../crew/hosted.ts";
 import type { Context } from "../../flows/context.ts";
 import { callHost, glanceMs } from "../../flows/hosts/call.ts";
 import { byHost } from "../../flows/hosts/crew.ts";
-import { agentOf, isOwnedElsewhere } from "../../flows/ownership.ts";
+import { agentOf, isOwnedElsewhere } from "../../flows/task/ownership.ts";
 import { activeTasks } from "../../model/dispatch.ts";
 import { messageOf } from "../../model/errors.ts";
 import { someOf } from "../../model/text.ts";

@@ -5,8 +5,8 @@ import type { AgentWaitRequest } from "../../flows/crew/wait.ts";
 import { findHosted } from "../../flows/hosts/agents.ts";
 import { callHost, glanceMs, isLinkDown } from "../../flows/hosts/call.ts";
 import { byHost } from "../../flows/hosts/crew.ts";
-import { pull } from "../../flows/publish.ts";
 import type { Located } from "../../flows/scope.ts";
+import { pull } from "../../flows/share/publish.ts";
 import { fullName } from "../../model/lookup.ts";
 import type { AgentsView } from "../crew/wait.ts";
 

@@ -1,5 +1,5 @@
-import { editPlan } from "../../flows/edit-plan.ts";
 import { chooseWorkstream, locate, sibling } from "../../flows/scope.ts";
+import { editPlan } from "../../flows/task/edit-plan.ts";
 import { isReady } from "../../model/queries.ts";
 import { someOf } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";

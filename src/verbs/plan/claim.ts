@@ -1,5 +1,5 @@
-import { claimTask } from "../../flows/claim.ts";
 import { chooseWorkstream, locate } from "../../flows/scope.ts";
+import { claimTask } from "../../flows/task/claim.ts";
 import { usageError } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";

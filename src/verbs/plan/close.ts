@@ -1,4 +1,4 @@
-import { closeTask } from "../../flows/close.ts";
+import { closeTask } from "../../flows/task/close.ts";
 import { step } from "../../model/command.ts";
 import { reviewedTask } from "../../model/lifecycle.ts";
 import { OUTCOMES } from "../../model/task.ts";

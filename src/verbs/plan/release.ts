@@ -1,6 +1,6 @@
-import { isOwnedElsewhere } from "../../flows/ownership.ts";
-import { publish } from "../../flows/publish.ts";
 import { editTask } from "../../flows/scope.ts";
+import { publish } from "../../flows/share/publish.ts";
+import { isOwnedElsewhere } from "../../flows/task/ownership.ts";
 import { step } from "../../model/command.ts";
 import { conflictError } from "../../model/errors.ts";
 import { move } from "../../model/lifecycle.ts";

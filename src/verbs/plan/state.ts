@@ -7,7 +7,7 @@ import { workstream } from "../fields.ts";
 import { stateText, stateView } from "../views/state.ts";
 
 async function* watch(context: Context, flag: string | undefined): AsyncGenerator<Frame> {
-  const { versionsOf } = await import("../../flows/wait.ts");
+  const { versionsOf } = await import("../../flows/task/wait.ts");
   let shown = "";
   // What the agents are doing changes without a write.
   for await (const version of versionsOf(context, flag, { repeat: true })) {

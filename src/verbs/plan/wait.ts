@@ -1,5 +1,5 @@
-import type { Assignment } from "../../flows/task-base.ts";
-import { waitForTasks } from "../../flows/wait.ts";
+import { waitForTasks } from "../../flows/task/wait.ts";
+import type { Assignment } from "../../flows/workspace/task-base.ts";
 import { step } from "../../model/command.ts";
 import { EXIT } from "../../model/errors.ts";
 import { someOf } from "../../model/text.ts";

@@ -13,7 +13,7 @@ export default defineVerb({
 
   async run(context, { name }) {
     if (existsSync(localPath(context.repo, "forgotten", checkName("workstream", name)))) {
-      await (await import("../../flows/forget.ts")).recallIfShared(context, name);
+      await (await import("../../flows/history/forget.ts")).recallIfShared(context, name);
     }
     return context.write(name, {
       intent: "workstream.init",

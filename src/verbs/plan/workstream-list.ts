@@ -5,7 +5,7 @@ import { defineVerb } from "../define.ts";
 import { isoTime, list, minute, table } from "../views/layout.ts";
 
 async function tornDownList(context: Context) {
-  const { listTeardowns } = await import("../../flows/teardowns.ts");
+  const { listTeardowns } = await import("../../flows/history/teardowns.ts");
   const teardowns = await listTeardowns(context);
   return teardowns.map(({ at, ...rest }) => ({ ...rest, tornDownAt: isoTime(at) }));
 }

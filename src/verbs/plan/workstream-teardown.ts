@@ -1,4 +1,4 @@
-import { previewTeardown, teardown } from "../../flows/teardown.ts";
+import { previewTeardown, teardown } from "../../flows/history/teardown.ts";
 import { step } from "../../model/command.ts";
 import { checkName } from "../../model/names.ts";
 import { plural, someOf } from "../../model/text.ts";

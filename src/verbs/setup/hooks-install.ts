@@ -1,4 +1,4 @@
-import { guardTarget } from "../../flows/init.ts";
+import { guardTarget } from "../../flows/ship/init.ts";
 import { isHookActive } from "../../gate/hooks.ts";
 import { shellStep, step } from "../../model/command.ts";
 import { failure, usageError } from "../../model/errors.ts";

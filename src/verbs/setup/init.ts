@@ -1,5 +1,5 @@
 import { MUCONFIG } from "../../config/muconfig.ts";
-import { initialize } from "../../flows/init.ts";
+import { initialize } from "../../flows/ship/init.ts";
 import { step } from "../../model/command.ts";
 import { plural } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";

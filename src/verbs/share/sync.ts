@@ -1,4 +1,4 @@
-import { syncAll } from "../../flows/sync.ts";
+import { syncAll } from "../../flows/share/sync.ts";
 import { step } from "../../model/command.ts";
 import { MuError } from "../../model/errors.ts";
 import { plural } from "../../model/text.ts";

@@ -1,4 +1,4 @@
-import { listGates } from "../../flows/gate-list.ts";
+import { listGates } from "../../flows/ship/gate-list.ts";
 import { formatDuration } from "../../model/duration.ts";
 import { oneLine } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";

@@ -1,4 +1,4 @@
-import { proveGate } from "../../flows/gate-prove.ts";
+import { proveGate } from "../../flows/ship/gate-prove.ts";
 import { EXIT } from "../../model/errors.ts";
 import { defineVerb } from "../define.ts";
 import { indent } from "../views/layout.ts";

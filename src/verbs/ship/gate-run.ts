@@ -1,4 +1,4 @@
-import { runGates } from "../../flows/gate-run.ts";
+import { runGates } from "../../flows/ship/gate-run.ts";
 import { EXIT } from "../../model/errors.ts";
 import { defineVerb } from "../define.ts";
 import { judgementText, judgementView } from "./judgement-view.ts";

@@ -1,6 +1,6 @@
-import { DEFAULT_BATCH, land } from "../../flows/land.ts";
-import type { Reasoned } from "../../flows/land-queue.ts";
-import type { Landing } from "../../flows/land-result.ts";
+import { DEFAULT_BATCH, land } from "../../flows/ship/land.ts";
+import type { Reasoned } from "../../flows/ship/land-queue.ts";
+import type { Landing } from "../../flows/ship/land-result.ts";
 import { step } from "../../model/command.ts";
 import { EXIT } from "../../model/errors.ts";
 import { oneLine, plural, shortId, someOf } from "../../model/text.ts";

@@ -1,4 +1,4 @@
-import { pushCommit } from "../../flows/push.ts";
+import { pushCommit } from "../../flows/ship/push.ts";
 import { EXIT } from "../../model/errors.ts";
 import { shortId } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";

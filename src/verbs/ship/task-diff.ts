@@ -1,5 +1,5 @@
-import { rangeToReview } from "../../flows/reviews.ts";
 import { readTask } from "../../flows/scope.ts";
+import { rangeToReview } from "../../flows/task/reviews.ts";
 import { git } from "../../git/run.ts";
 import { shortId } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";

@@ -1,4 +1,4 @@
-import { verify } from "../../flows/verify.ts";
+import { verify } from "../../flows/ship/verify.ts";
 import { whyUnverified } from "../../gate/verify.ts";
 import { step } from "../../model/command.ts";
 import { EXIT } from "../../model/errors.ts";

@@ -1,4 +1,4 @@
-import { importTasks } from "../../flows/import.ts";
+import { importTasks } from "../../flows/task/import.ts";
 import { oneLine, plural, someOf } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";
 import { workstream } from "../fields.ts";

@@ -1,4 +1,4 @@
-import type { Rescue } from "../../flows/rescued.ts";
+import type { Rescue } from "../../flows/history/rescued.ts";
 import { oneLine } from "../../model/text.ts";
 import { isoTime, minute, table } from "./layout.ts";
 

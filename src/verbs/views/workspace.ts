@@ -1,4 +1,4 @@
-import type { Placed } from "../../flows/workspaces.ts";
+import type { Placed } from "../../flows/workspace/workspaces.ts";
 import { shellStep } from "../../model/command.ts";
 import { someOf } from "../../model/text.ts";
 import type { Workspace } from "../../workspace/records.ts";

@@ -1,5 +1,5 @@
-import { requireWorkspace } from "../../flows/find-workspace.ts";
-import { lastSeenTarget } from "../../flows/task-base.ts";
+import { requireWorkspace } from "../../flows/workspace/find.ts";
+import { lastSeenTarget } from "../../flows/workspace/task-base.ts";
 import { gitLines } from "../../git/run.ts";
 import { oneLine, plural, shortId } from "../../model/text.ts";
 import { inspect } from "../../workspace/rescue.ts";

@@ -1,5 +1,5 @@
-import { ensureWorkspace } from "../../flows/refresh.ts";
 import { locate } from "../../flows/scope.ts";
+import { ensureWorkspace } from "../../flows/workspace/refresh.ts";
 import { defineVerb } from "../define.ts";
 import { agentName, workstream } from "../fields.ts";
 import { placedLines, placedView } from "../views/workspace.ts";

@@ -1,6 +1,6 @@
-import { requireWorkspace } from "../../flows/find-workspace.ts";
-import { currentAssignment } from "../../flows/ownership.ts";
-import { freeWorkspace } from "../../flows/workspaces.ts";
+import { currentAssignment } from "../../flows/task/ownership.ts";
+import { requireWorkspace } from "../../flows/workspace/find.ts";
+import { freeWorkspace } from "../../flows/workspace/workspaces.ts";
 import { step } from "../../model/command.ts";
 import { defineVerb } from "../define.ts";
 import { agentName, workstream } from "../fields.ts";

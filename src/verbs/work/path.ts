@@ -1,4 +1,4 @@
-import { requireWorkspace } from "../../flows/find-workspace.ts";
+import { requireWorkspace } from "../../flows/workspace/find.ts";
 import { defineVerb } from "../define.ts";
 import { workstream } from "../fields.ts";
 import { workspaceView } from "../views/workspace.ts";

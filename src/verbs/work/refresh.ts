@@ -1,5 +1,5 @@
-import { requireWorkspace } from "../../flows/find-workspace.ts";
-import { refreshWorkspace } from "../../flows/refresh.ts";
+import { requireWorkspace } from "../../flows/workspace/find.ts";
+import { refreshWorkspace } from "../../flows/workspace/refresh.ts";
 import { shortId, someOf } from "../../model/text.ts";
 import { defineVerb } from "../define.ts";
 import { workstream } from "../fields.ts";

@@ -1,0 +1,62 @@
+import { fetchTarget, findTarget } from "../../config/target.ts";
+import { type Verification, verifyCommit } from "../../gate/verify.ts";
+import { gitLines } from "../../git/run.ts";
+import { GATES_REF } from "../../store/format.ts";
+import type { Context } from "../context.ts";
+import { openLedger, resolveCommit } from "./gate-ledger.ts";
+
+export interface VerifyRequest {
+  commit?: string | undefined;
+  /** The commit whose gates count as the target's. */
+  base?: string | undefined;
+  fetch?: boolean;
+}
+
+export async function verify(context: Context, request: VerifyRequest): Promise<Verification> {
+  const { base } = request;
+  const alsoAt = request.fetch ? await fetchRecords(context, base === undefined) : [];
+  // Hosts give a run of zeros as the commit before a branch's first push.
+  const tip =
+    base === undefined ? base : /^0{40,64}$/.test(base) ? null : await resolveCommit(context, base);
+  const [ledger, commit] = await Promise.all([
+    openLedger(context, tip),
+    resolveCommit(context, request.commit ?? "HEAD"),
+  ]);
+  return verifyCommit({ ...ledger, alsoAt }, commit);
+}
+
+/** Fetching sends nothing, so a clone that has named no remote may still ask the target's. */
+async function fetchRecords(context: Context, withTarget: boolean): Promise<string[]> {
+  const settings = await context.settings();
+  const target = await findTarget(context.repo, settings);
+  const remote =
+    settings.get("mu.gateremote") ?? settings.get("mu.remote") ?? target.remote ?? "origin";
+  const link = await (await import("../share/publish.ts")).openLink(context, remote);
+  await link.inTurn(() => link.fetch([GATES_REF.replace(/[^/]+$/, "*")]));
+  if (withTarget) await fetchTarget(context.repo, settings, target);
+  const tips = [false, true].map((branches) => link.peer.trackingRef(GATES_REF, branches));
+  return gitLines(context.repo, ["for-each-ref", "--format=%(objectname)", ...tips]);
+}
+
+/** Whether the target, as last seen, has passed its gates. Null before its first commit. */
+export async function targetBaseline(context: Context): Promise<Verification | null> {
+  const ledger = await openLedger(context);
+  return ledger.rules.tip ? verifyCommit(ledger, ledger.rules.tip) : null;
+}
+
+/**
+ * The target's commits since its last verified one, newest first. Only the end of a push is gated,
+ * so the commits under a verified one are not counted, and nor are those from before any gate.
+ */
+export async function unverifiedOnTarget(context: Context, limit = 50): Promise<string[]> {
+  const { rules } = await openLedger(context);
+  const walk = ["rev-list", "--first-parent", "--parents", `-${limit}`];
+  const unverified: string[] = [];
+  for (const line of rules.tip ? await gitLines(context.repo, [...walk, rules.tip]) : []) {
+    const [commit = "", parent = null] = line.split(" ");
+    const { verified, gates } = await verifyCommit(await openLedger(context, parent), commit);
+    if (verified || gates.length === 0) break;
+    unverified.push(commit);
+  }
+  return unverified;
+}
