@@ -2,8 +2,8 @@ import { printable } from "../model/text.ts";
 import type { Lines } from "../verbs/define.ts";
 import { flatten } from "../verbs/views/layout.ts";
 
-/** Text in which each character takes one column. */
-const NARROW = /^[ -~…]*$/;
+/** Latin, Greek, Cyrillic, punctuation and arrows, in which each character takes one column. */
+const NARROW = /^[ -~\xae-\u02ff\u0370-\u0482\u048a-\u052f\u2010-\u2027\u2190-\u2193]*$/;
 
 /** Cuts text to fit a pane. A `Next:` command stays whole and in view, so that it runs as printed. */
 export async function fit(
@@ -13,7 +13,7 @@ export async function fit(
 ): Promise<string[]> {
   const lines = printable(flatten(text).join("\n")).replaceAll("\t", " ").split("\n");
   // The tables of character widths take longer to load than a whole read.
-  const isNarrow = lines.every((line) => NARROW.test(line));
+  const isNarrow = lines.every((line) => line.length * 2 <= columns || NARROW.test(line));
   const width = isNarrow ? (line: string) => line.length : (await import("./width.ts")).width;
   const cut = (line: string) => {
     if (width(line) <= columns) return line;

@@ -5,6 +5,7 @@ import type { State } from "./state.ts";
  * `id` back to `id`. Null if there is none.
  */
 export function cycleThrough(state: State, id: string, blocker: string): string[] | null {
+  if (id !== blocker && state.task(blocker)?.blockedBy.length === 0) return null;
   // Walking dependents needs only the index's edge columns, where walking blockers decodes tasks.
   const waitsOn = new Map<string, string | undefined>([[id, undefined]]);
   for (const current of waitsOn.keys()) {

@@ -43,9 +43,18 @@ export function bestRows(graph: Graph, limit: number): number[] {
   const contenders = highest(rows, worth, limit);
   if (contenders.length < 2) return contenders;
   const [work, older] = [workUnblocked(graph), byAge(graph)];
-  // A plan with no estimates is one big tie, of which only the best by work need sorting.
+  // A plan with no estimates is one big tie, of which only the best by work, then age, need sorting.
   const least = contenders.reduce((lowest, row) => Math.min(lowest, worth(row)), Infinity);
-  return highest(contenders, (row) => (worth(row) > least ? Infinity : work(row)), limit)
+  const score = (row: number) => (worth(row) > least ? Infinity : work(row));
+  const ties = new Map<number, number>();
+  const isOldEnough = (row: number) => {
+    const tie = score(row);
+    const place = (ties.get(tie) ?? 0) + 1;
+    ties.set(tie, place);
+    return place <= limit || row >= graph.sortedRows;
+  };
+  return highest(contenders, score, limit)
+    .filter(isOldEnough)
     .sort((a, b) => worth(b) - worth(a) || work(b) - work(a) || older(a, b))
     .slice(0, limit);
 }

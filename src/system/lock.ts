@@ -43,7 +43,8 @@ async function acquire(path: string, mark: string, options: LockOptions): Promis
     const held = ifPresent(() => readlinkSync(path));
     if (held === undefined) continue;
     const holder = JSON.parse(held) as ProcessMark;
-    if (isAbandoned(path, holder)) {
+    // Looking at a process costs time that the holder could use, so a waiter does it now and then.
+    if ((waits % 8 === 0 || Date.now() >= deadline) && isAbandoned(path, holder)) {
       // Under a lock of its own, or a slow waiter could remove the next holder's link.
       await withLock(`${path}.break`, () => removeIfHeldBy(path, held));
       continue;

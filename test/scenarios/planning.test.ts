@@ -235,3 +235,21 @@ test("the log reads oldest first, filters, and resumes from a cursor", async ({ 
   });
   expect(await repo.mu("log -n 1")).toMatchObject({ count: 1, total: 4 });
 });
+
+test("an umbrella over many tasks lists them all, except in state, which stays small", async ({
+  repo,
+}) => {
+  const parts = Array.from({ length: 120 }, (_, i) => `t${i}`);
+  repo.write({
+    "../plan.json": JSON.stringify([
+      ...parts.map((name) => ({ name })),
+      { name: "all", blockedBy: parts },
+    ]),
+  });
+  await repo.mu("task import ../plan.json");
+
+  const [shown] = (await repo.mu("state")).blocked;
+
+  expect((await repo.task("all")).blockedBy).toEqual(parts);
+  expect([shown.blockedBy.length, shown.blockerCount]).toEqual([50, 120]);
+});

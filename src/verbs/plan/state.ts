@@ -31,7 +31,7 @@ async function firstStep(context: Context) {
 export default defineVerb({
   summary: "Show a workstream at a glance",
   details:
-    "Each list is cut to a few tasks; `counts` has the whole numbers. Bare `git mu` does the same.",
+    "Each list is cut short; `counts` and `blockerCount` have the whole numbers. Bare `git mu` does the same.",
   examples: ["state", "state --watch"],
   glance: true,
   input: { watch: { type: "flag", help: "show it again on each change" }, workstream },

@@ -19,7 +19,7 @@ import { agentRows } from "./agent-rows.ts";
 import { mayLand } from "./landing.ts";
 import { indent, isoTime, nextLine } from "./layout.ts";
 import { logRows, logView } from "./log.ts";
-import { nameOf, type TaskView, taskRows, taskView } from "./task.ts";
+import { MANY_BLOCKERS, nameOf, type TaskView, taskRows, taskView } from "./task.ts";
 
 const SHOWN = 10;
 const SHOWN_IN_TEXT = 5;
@@ -38,7 +38,11 @@ async function crewView(context: Context, workstream: string): Promise<AgentView
 export async function stateView(context: Context, version: Version) {
   const { store } = context;
   const { workstream, state } = version;
-  const views = ({ tasks }: Page) => tasks.map((task) => taskView(version, task));
+  const views = ({ tasks }: Page) =>
+    tasks.map((task) => ({
+      ...taskView(version, { ...task, blockedBy: task.blockedBy.slice(0, MANY_BLOCKERS) }),
+      blockerCount: task.blockedBy.length,
+    }));
   const unlanded = unlandedTasks(state, SHOWN);
   const conflicts = state.conflicts();
   const recent = await newestEntries(store, version, SHOWN_IN_TEXT);

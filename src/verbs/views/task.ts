@@ -5,11 +5,15 @@ import { oneLine } from "../../model/text.ts";
 import type { Lines } from "../define.ts";
 import { indent, isoTime, list, minute, table } from "./layout.ts";
 
+export const MANY_BLOCKERS = 50;
+
 /** A task as users see it: names in place of ids. */
 export function taskView(source: NamedState, task: Task) {
   const { substate, owner } = task.progress;
   const { commits, landed } = commitsShown(task);
-  return {
+  const blockerNames = () => blockersOf(source.state, task).map(({ name }) => name);
+  const isWide = task.blockedBy.length > MANY_BLOCKERS;
+  const view = {
     name: task.name,
     workstream: source.workstream,
     title: task.title,
@@ -19,7 +23,7 @@ export function taskView(source: NamedState, task: Task) {
     impact: task.impact,
     effortDays: task.effortDays,
     roi: task.impact / task.effortDays,
-    blockedBy: blockersOf(source.state, task).map(({ name }) => name),
+    blockedBy: isWide ? [] : blockerNames(),
     files: task.files,
     labels: task.labels,
     reviews: (task.reviews && source.state.task(task.reviews)?.name) ?? null,
@@ -29,6 +33,8 @@ export function taskView(source: NamedState, task: Task) {
     createdAt: isoTime(task.createdAt),
     updatedAt: isoTime(task.updatedAt),
   };
+  // Text output never asks for an umbrella's thousands of blockers, so they are read on demand.
+  return isWide ? Object.defineProperty(view, "blockedBy", { get: blockerNames }) : view;
 }
 
 export type TaskView = ReturnType<typeof taskView>;
