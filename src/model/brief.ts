@@ -104,6 +104,7 @@ function start(task: Task, around: Surroundings): Paragraph[] {
   return [
     `You have your own git worktree. Its base is ${base}: ${target}${under}.`,
     task.progress.work &&
+      !task.progress.landed &&
       (conflicts.length > 0
         ? `Your earlier attempt conflicts with it in ${someOf(conflicts, 20)}. Resolve that, then: git cherry-pick --continue`
         : "The earlier attempt is on top. Mend it; do not start again."),

@@ -67,7 +67,11 @@ export function checkDispatch(source: NamedState, task: Task): void {
 /** The kind of note that says why `run` parked a task. */
 export const GAVE_UP = "gave-up";
 
-export const isSetback = ({ kind }: Note): boolean => kind === "sent-back" || kind === "reaped";
+/** The kind of note that an agent leaves when it gives up its own task. */
+export const RELEASED = "released";
+
+export const isSetback = ({ kind = "" }: Note): boolean =>
+  ["sent-back", "reaped", RELEASED].includes(kind);
 
 /** Why the task came back, each time since it was last parked. So `task unpark` starts afresh. */
 export function setbacksOf(state: State, task: Task): Note[] {

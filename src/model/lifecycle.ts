@@ -109,8 +109,12 @@ export function sendBack(plan: Plan, task: Task, evidence: string): Task {
 /** Moves a task between the substates that have no owner. One already there is left alone. */
 export function move(plan: Plan, task: Task, action: string, from: Substate[], to: Substate): Task {
   if (task.progress.substate === to) return task;
-  if (!from.includes(task.progress.substate)) throw wrongPhase(plan, task, action);
-  return to === "todo" ? reopen(plan, task) : plan.advance(task, { substate: to });
+  const { substate, owner } = task.progress;
+  const isActors =
+    substate === "active" && owner?.name === plan.op.actor && owner.clone === plan.op.clone;
+  if (!from.includes(substate) && !(isActors && to === "parked"))
+    throw wrongPhase(plan, task, action);
+  return to === "todo" ? reopen(plan, task) : plan.advance(task, { substate: to, owner: null });
 }
 
 export interface Closing {

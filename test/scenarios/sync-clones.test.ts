@@ -97,7 +97,8 @@ test.for([
     }
     rmSync(join(ann.path, ".git/mu/index"), { recursive: true });
     const { error } = await ann.attempt("task list -w app");
-    expect(error.nextSteps.map(({ command }) => command)).toContain("git mu sync --repair");
+    expect(error.nextSteps).toMatchObject([{ command: "git mu doctor --deep" }]);
+    expect((await ann.run("doctor --deep")).stdout).toContain("git mu sync --repair");
 
     expect((await ann.mu("sync --repair")).pushed).toBe(2);
 

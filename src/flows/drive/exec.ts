@@ -3,7 +3,7 @@ import { workspaceSettings } from "../../config/muconfig.ts";
 import { lastLines } from "../../gate/output.ts";
 import { withoutSecrets } from "../../gate/secrets.ts";
 import { withoutRepositoryVariables } from "../../git/run.ts";
-import { EXIT, MuError } from "../../model/errors.ts";
+import { EXIT, MuError, usageError } from "../../model/errors.ts";
 import { reviewedTask } from "../../model/lifecycle.ts";
 import type { Task } from "../../model/task.ts";
 import { packagePath } from "../../system/paths.ts";
@@ -27,6 +27,8 @@ export interface Exec extends Launch {
 
 /** How a review's command rejects the work. Any other failure is the review's own. */
 const REJECTS = EXIT.gate;
+/** The shell's codes for a program that is not executable or not found. No task is to blame. */
+const CANNOT_RUN = [126, 127];
 
 /** Claims a task, runs the command in its workspace, and closes the task or sends it back. */
 export function execTask(context: Context, seat: Seat, task: Task, exec: Exec): Promise<void> {
@@ -92,8 +94,17 @@ async function settle(
   const now = (await context.store.read(workstream)).state.task(task.id);
   if (now?.progress.stamp !== task.progress.stamp) {
     // The command closed the task itself, or someone took it.
-    if (exitCode !== 0 || now?.progress.substate !== "done") await salvage(context, seat);
+    for (const ref of await salvage(context, seat)) {
+      context.feedback.warn(
+        `${seat.name} left work that is no part of ${task.name}. It is in ${ref}.`,
+      );
+    }
     return;
+  }
+  if (CANNOT_RUN.includes(exitCode)) {
+    await salvage(context, seat);
+    const message = `The --exec command could not be run (exit ${exitCode}). It starts in a workspace, which has only committed files.`;
+    throw usageError("exec_failed", `${message}\n${output}`);
   }
   const sendBack = (why: string) =>
     takeBack(context, seat, task, {

@@ -19,7 +19,10 @@ export async function takeBack(
   { kind, content, output }: Required<Pick<Note, "kind" | "content">> & { output?: string },
 ): Promise<void> {
   const refs = await salvage(context, worker);
-  const where = refs.length > 0 ? ` Its unfinished work is in ${refs.join(" and ")}.` : "";
+  const where =
+    refs.length > 0
+      ? ` Its unfinished work is in ${refs.join(" and ")}. To start from it: git diff --binary HEAD...${refs[0]} | git apply`
+      : "";
   await context.write(worker.workstream, {
     intent: kind === "sent-back" ? "task.eject" : "task.reap",
     apply(plan) {

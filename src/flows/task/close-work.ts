@@ -64,6 +64,13 @@ export async function closeWithWork(
 
     const [picker, target] = await Promise.all([pickerFor(context), lastSeenTarget(context)]);
     const commits = await newCommits(contents.place, picker, position, contents.head, target);
+    if (commits && task.reviews) {
+      // They would land with nobody having reviewed them, or need a review without end.
+      context.feedback.warn(
+        `A review lands nothing, so the commits in ${agent.name}'s workspace are not recorded. To land them, add a task and close it with --commits ${commits.base}..${commits.head}`,
+      );
+      return record(null);
+    }
     if (commits && !force) {
       await refuseUnpushedCommits(context, assignment, current, {
         head: contents.head,

@@ -3,7 +3,7 @@ import { taskName, workstream } from "../fields.ts";
 import { movedText, moveTask } from "./move-verb.ts";
 
 export default defineVerb({
-  summary: "Set an open task aside",
+  summary: "Set aside an open task, or one that you own",
   details: "A parked task is never ready, and still blocks the tasks that wait on it.",
   examples: [`task park cache --why "Waiting for the vendor"`],
   input: {

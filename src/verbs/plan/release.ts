@@ -2,6 +2,7 @@ import { editTask } from "../../flows/scope.ts";
 import { publish } from "../../flows/share/publish.ts";
 import { isOwnedElsewhere } from "../../flows/task/ownership.ts";
 import { step } from "../../model/command.ts";
+import { RELEASED } from "../../model/dispatch.ts";
 import { conflictError } from "../../model/errors.ts";
 import { move } from "../../model/lifecycle.ts";
 import { fullName } from "../../model/lookup.ts";
@@ -33,7 +34,10 @@ export default defineVerb({
       }
       const released = move(plan, task, "release", ["active"], "todo");
       const changed = released !== task;
-      if (changed && input.evidence) plan.note(task, { kind: "evidence", content: input.evidence });
+      // It counts as an attempt, or `run` would hand the task straight back for ever.
+      const gaveUp = task.progress.owner?.name === context.agentName();
+      const content = input.evidence ?? (gaveUp && "Its owner gave it up.");
+      if (changed && content) plan.note(task, { kind: gaveUp ? RELEASED : "evidence", content });
       plan.summary = `release ${task.name}`;
       return { task: taskView(plan, released), changed };
     });
