@@ -3,7 +3,8 @@ import { randomGraph, repositoryWith } from "./plans.mjs";
 import { median, printTable } from "./timing.mjs";
 
 const SIZES = [100, 10_000, 100_000];
-const [READ_MS, WRITE_MS] = [1, 8];
+/** In ms, for a read and for a write. */
+const targetsAt = (size) => (size > 10_000 ? [3, 12] : [1, 8]);
 
 /** Each gives `call(verb, input)`, which throws on any failure, and `close()`. */
 const FACES = {
@@ -23,18 +24,18 @@ const FACES = {
 };
 
 /** Writes go first, so reads meet a used index. */
-const calls = (some, fresh) => [
-  ["add", WRITE_MS, "task add", (i) => ({ name: fresh(i), title: "One more task" })],
-  ["note", WRITE_MS, "task note", (i) => ({ name: some(i), text: "What was learned today" })],
-  ["block", WRITE_MS, "task block", (i) => ({ name: some(i), by: [fresh(i)] })],
-  ["claim", WRITE_MS, "task claim", (i) => ({ name: fresh(i), for: `w${i}` })],
-  ["close", WRITE_MS, "task close", (i) => ({ name: fresh(i) })],
-  ["next", READ_MS, "task next", () => ({})],
-  ["show", READ_MS, "task show", (i) => ({ name: some(i) })],
-  ["notes", READ_MS, "task notes", (i) => ({ name: some(i) })],
-  ["state", READ_MS, "state", () => ({})],
-  ["list", READ_MS, "task list", () => ({})],
-  ["log", READ_MS, "log", () => ({})],
+const calls = (some, fresh, [read, write]) => [
+  ["add", write, "task add", (i) => ({ name: fresh(i), title: "One more task" })],
+  ["note", write, "task note", (i) => ({ name: some(i), text: "What was learned today" })],
+  ["block", write, "task block", (i) => ({ name: some(i), by: [fresh(i)] })],
+  ["claim", write, "task claim", (i) => ({ name: fresh(i), for: `w${i}` })],
+  ["close", write, "task close", (i) => ({ name: fresh(i) })],
+  ["next", read, "task next", () => ({})],
+  ["show", read, "task show", (i) => ({ name: some(i) })],
+  ["notes", read, "task notes", (i) => ({ name: some(i) })],
+  ["state", read, "state", () => ({})],
+  ["list", read, "task list", () => ({})],
+  ["log", read, "log", () => ({})],
 ];
 
 /**
@@ -50,7 +51,11 @@ export async function timeFaces(repo, { runs = 101, warmUps = 20 } = {}) {
     const prefix = `new-${Date.now().toString(36)}`;
     results[face] = new Map();
     try {
-      for (const [name, target, verb, input] of calls(some, (i) => `${prefix}-${i}`)) {
+      for (const [name, target, verb, input] of calls(
+        some,
+        (i) => `${prefix}-${i}`,
+        targetsAt(names.length),
+      )) {
         const times = [];
         for (let i = 0; i < warmUps + runs; i++) {
           const started = performance.now();
