@@ -170,3 +170,11 @@ test("fetched data that breaks the format is refused by name, and the rest syncs
   expect(await tipOf(remote)).toBe(good);
   expect(await refsOf(ann, "refs/mu/ws")).toEqual([REF, "refs/mu/ws/other"]);
 });
+
+test("a remote that was renamed is named, with the sync that follows it", async ({ ann }) => {
+  await ann.git("remote rename origin hub");
+
+  const { error } = await ann.attempt("sync");
+
+  expect(error).toMatchObject({ exitCode: 9, nextSteps: [{ command: "git mu sync hub" }] });
+});

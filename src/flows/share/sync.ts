@@ -4,7 +4,7 @@ import type { Settings } from "../../config/settings.ts";
 import { withoutCredentials } from "../../git/remote.ts";
 import { git } from "../../git/run.ts";
 import { shellStep, step } from "../../model/command.ts";
-import { type MuError, notFound, usageError } from "../../model/errors.ts";
+import { type MuError, notFound, remoteError, usageError } from "../../model/errors.ts";
 import { WORKSTREAM_REFS } from "../../store/format.ts";
 import { pushAll } from "../../sync/exchange.ts";
 import { ALL_PATTERNS, type Link, type WorkstreamConflict } from "../../sync/link.ts";
@@ -60,7 +60,11 @@ const remoteNames = ({ entries }: Settings) => [
 
 function chosen(settings: Settings): string {
   const remote = settings.get("mu.remote");
-  if (remote) return remote;
+  if (remote && (/[/:]/.test(remote) || remoteNames(settings).includes(remote))) return remote;
+  if (remote) {
+    const message = `mu.remote is ${remote}, and this repository no longer has a remote of that name.`;
+    throw remoteError("remote_unreachable", message, ...waysToShare(settings));
+  }
   throw usageError(
     "no_remote",
     "No task data leaves this clone until you name the remote to share it with.",
