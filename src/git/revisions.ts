@@ -1,4 +1,3 @@
-import { notFound } from "../model/errors.ts";
 import { type GitPlace, gitFailure, tryGit } from "./run.ts";
 
 /** The commit that a revision names, or null. Users' text is safe here. */
@@ -6,12 +5,6 @@ export async function findCommit(place: GitPlace, revision: string): Promise<str
   const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`];
   const { exitCode, stdout } = await tryGit(place, args);
   return exitCode === 0 && /^\w+\n$/.test(stdout) ? stdout.trim() : null;
-}
-
-export async function requireCommit(place: GitPlace, revision: string): Promise<string> {
-  const commit = await findCommit(place, revision);
-  if (commit) return commit;
-  throw notFound("commit_not_found", `${JSON.stringify(revision)} names no commit.`);
 }
 
 export async function isAncestor(place: GitPlace, older: string, newer: string): Promise<boolean> {

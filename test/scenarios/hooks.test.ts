@@ -19,7 +19,10 @@ import {
   writeScript,
 } from "../support/shipping.ts";
 
-const tool = (name) => join(PROJECT, "node_modules", ".bin", name);
+const HUSKY = join(PROJECT, "node_modules", ".bin", "husky");
+const LEFTHOOK = process.env.MU_TEST_LEFTHOOK;
+const needLefthook = (context) =>
+  needs(context, LEFTHOOK, "lefthook; set MU_TEST_LEFTHOOK to its path");
 
 async function expectRefused(place, cause = "is not verified", ...args) {
   const { exitCode, stderr } = await place.tryGit(
@@ -43,8 +46,8 @@ const MANAGERS = {
     writeScript(repo.at(repo.env.HOME), "hooks/pre-push", THEIR_HOOK);
     await repo.git("config --global core.hooksPath ~/hooks");
   },
-  husky: (repo) => succeed(repo, tool("husky")),
-  lefthook: (repo) => succeed(repo, tool("lefthook"), "install"),
+  husky: (repo) => succeed(repo, HUSKY),
+  lefthook: (repo) => succeed(repo, LEFTHOOK, "install"),
 };
 
 const MANAGERS_FILES = {
@@ -65,6 +68,7 @@ describe.for(["the system's git", "a current git"])("on %s", (version) => {
   )(
     "%s, installed %s ours, still runs with the same input",
     async ([name, order], { world, repo, remote, skip, task }) => {
+      if (name === "lefthook") needLefthook({ skip, task });
       await useGit({ skip, task }, world);
       await repo.commit({ ".muconfig": MUCONFIG, "check.sh": CHECK, ...MANAGERS_FILES });
       if (order === "after") await repo.mu("hooks install");
@@ -167,8 +171,14 @@ describe.for(["the system's git", "a current git"])("on %s", (version) => {
   });
 });
 
-test("lefthook's install during a workspace's set-up leaves no gap", async ({ repo, remote }) => {
-  const setup = `[mu "workspace"]\nsetup = ${tool("lefthook")} install\n`;
+test("lefthook's install during a workspace's set-up leaves no gap", async ({
+  repo,
+  remote,
+  skip,
+  task,
+}) => {
+  needLefthook({ skip, task });
+  const setup = `[mu "workspace"]\nsetup = ${LEFTHOOK} install\n`;
   await gateTarget(repo, MUCONFIG + setup, MANAGERS_FILES);
   const commit = await repo.commit(goodFile("a"));
 
