@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { editConfig } from "../git/edit-config.ts";
 import { localPath, type Repository } from "../git/repository.ts";
 import { childProcess, git, tryGit } from "../git/run.ts";
 import { listWorktrees } from "../git/worktrees.ts";
@@ -58,7 +59,7 @@ export async function installHook(
     await pointAtForwarders(repo);
   }
   // An include at the end of the file outranks the core.hooksPath that husky sets on each install.
-  await git(repo, ["config", "--local", "--add", "include.path", INCLUDE]);
+  await editConfig(repo, ["--add", "include.path", INCLUDE]);
   return method;
 }
 
@@ -95,10 +96,7 @@ export async function uninstallHooks(repo: Repository): Promise<boolean> {
 }
 
 async function dropInclude(repo: Repository): Promise<void> {
-  const args = ["config", "--local", "--fixed-value", "--unset-all", "include.path", INCLUDE];
-  const { exitCode } = await tryGit(repo, args);
-  // 5 means that it was not set; for any other failure, let git say what is wrong.
-  if (exitCode !== 0 && exitCode !== 5) await git(repo, args);
+  await editConfig(repo, ["--fixed-value", "--unset-all", "include.path", INCLUDE]);
 }
 
 /** Puts our forwarders back if another tool's installer has set them aside. */

@@ -1,12 +1,12 @@
-import { rmSync, statfsSync, statSync } from "node:fs";
+import { statfsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { failure, messageOf } from "../model/errors.ts";
 import { syncDirectory } from "../system/files.ts";
-import { sleep } from "../system/process.ts";
 import { type AnswerParser, Conversation } from "./conversation.ts";
 import { readRef } from "./refs.ts";
 import type { Repository } from "./repository.ts";
 import { NO_HOOKS } from "./run.ts";
+import { outwait, STALE_LOCK_MS } from "./stale-locks.ts";
 
 export interface RefUpdate {
   ref: string;
@@ -16,8 +16,6 @@ export interface RefUpdate {
   from?: string | null;
 }
 
-/** Git holds a ref's lock for milliseconds, so one this old has lost its process. */
-const STALE_LOCK_MS = 3000;
 /** A delete also locks the packed refs, as the user's own git does, and for longer. */
 const STALE_PACKING_MS = 10_000;
 const ATTEMPTS = 5;
@@ -84,19 +82,6 @@ export class RefWriter {
       syncDirectory(join(this.repo.commonDir, folder));
     }
     return true;
-  }
-}
-
-/** Waits for a process's files to go, and removes them once none has changed for `staleMs`. */
-async function outwait(paths: string[], staleMs: number): Promise<void> {
-  const started = Date.now();
-  for (;;) {
-    const times = paths.flatMap((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? []);
-    if (times.length === 0) return;
-    const modified = Math.max(...times);
-    const since = modified > Date.now() + staleMs ? started : modified;
-    if (Date.now() - since <= staleMs) await sleep(20);
-    else for (const path of paths) rmSync(path, { force: true });
   }
 }
 

@@ -54,3 +54,10 @@ test("a commit that asks for a copy which the target does not is told how to get
 
   expect((await repo.run("gate run")).stderr).toContain("git config --add mu.workspace.copy .env");
 });
+
+test("init carries on past the config lock that a killed one left", async ({ repo }) => {
+  repo.write({ ".git/config.lock": "" });
+  await repo.start("touch", ["-t", "202001010000", ".git/config.lock"]);
+
+  expect((await repo.mu("init")).target).toBe("main");
+});

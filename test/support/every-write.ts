@@ -15,6 +15,8 @@ const writeIn = (agent, action) => async (repo) => {
  * marked `once` would write again, or be refused, if repeated after it took effect.
  */
 export const STEPS = [
+  { run: "init" },
+  { run: "push" },
   { run: "workstream init app" },
   { run: "task add a -t First --note why", once: true },
   { run: "task add b -t Second --triage", once: true },
@@ -31,6 +33,9 @@ export const STEPS = [
   { run: "sync origin" },
   { run: "workspace create ann" },
   { run: "task claim a --for ann" },
+  { run: "workspace refresh ann" },
+  { run: "workspace create bob" },
+  { run: "workstream ceiling 3" },
   { run: "task close a", prepare: writeIn("ann", (place) => place.commit({ "a.js": "a\n" })) },
   { run: "gate run" },
   { run: "land" },

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Settings } from "../../config/settings.ts";
+import { editConfig } from "../../git/edit-config.ts";
 import { withoutCredentials } from "../../git/remote.ts";
-import { git } from "../../git/run.ts";
 import { shellStep, step } from "../../model/command.ts";
 import { type MuError, notFound, remoteError, usageError } from "../../model/errors.ts";
 import { WORKSTREAM_REFS } from "../../store/format.ts";
@@ -107,7 +107,7 @@ async function useBranches({ peer }: Link): Promise<void> {
 /** Only once the remote has answered, so that a mistyped one changes nothing. */
 async function remember(context: Context, settings: Settings, { peer }: Link): Promise<void> {
   const set = async (key: string, value: string) => {
-    await git(context.repo, ["config", "--local", "--replace-all", key, value]);
+    await editConfig(context.repo, ["--replace-all", key, value]);
     context.forgetSettings();
   };
   if (peer.usesBranches !== settings.flag("mu.branches")) {

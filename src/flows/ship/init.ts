@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { MUCONFIG, parseMuconfig } from "../../config/muconfig.ts";
 import { findTarget, likelyTarget } from "../../config/target.ts";
 import { type Hook, installHook } from "../../gate/hooks.ts";
+import { editConfig } from "../../git/edit-config.ts";
 import type { Repository } from "../../git/repository.ts";
 import { findCommit } from "../../git/revisions.ts";
 import { git, tryGit } from "../../git/run.ts";
@@ -92,7 +93,7 @@ export async function guardTarget(
   ) {
     throw usageError("bad_name", `${JSON.stringify(name)} is not a valid branch name.`);
   }
-  if (pin) await git(repo, ["config", "--local", "--replace-all", "mu.target", name]);
+  if (pin) await editConfig(repo, ["--replace-all", "mu.target", name]);
   const method = await installHook(repo, hook, name);
   context.forgetSettings();
   return { target: (await findTarget(repo, await context.settings())).label, method };
@@ -109,7 +110,7 @@ async function nameGateRemote(context: Context, remote: string): Promise<void> {
     throw usageError("usage", `--gate-remote must name one of this repository's remotes.`);
   }
   await (await import("./gate-court.ts")).pushRecordsTo(context, remote);
-  await git(context.repo, ["config", "--local", "--replace-all", "mu.gateRemote", remote]);
+  await editConfig(context.repo, ["--replace-all", "mu.gateRemote", remote]);
   context.forgetSettings();
 }
 
@@ -128,7 +129,7 @@ async function writeMuconfig(repo: Repository, path: string, { gate, setup }: In
   };
   for (const [key, value] of Object.entries(wanted)) {
     if (!value || present.get(key) === value) continue;
-    await git(repo, ["config", "--file", path, "--replace-all", key, value]);
+    await editConfig(repo, ["--replace-all", key, value], path);
     values[key] = value;
   }
   return values;
