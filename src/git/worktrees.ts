@@ -1,9 +1,11 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { firstFreeName } from "../model/names.ts";
+import { ifPresent, listDirectory, readText, writeAtomically } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { porcelain, tryPorcelain } from "./porcelain.ts";
 import { inWorktree, localPath, type Repository } from "./repository.ts";
-import { type GitPlace, git, gitLines, NO_HOOKS, tryGit } from "./run.ts";
+import { type GitPlace, git, gitLines, NO_HOOKS } from "./run.ts";
 
 export interface Worktree {
   path: string;
@@ -36,10 +38,59 @@ export async function listWorktrees(repo: Repository): Promise<Worktree[]> {
 
 /** Registers a detached worktree with no files yet; `checkOut` fills it. */
 export async function addWorktree(repo: Repository, path: string, commit: string): Promise<void> {
-  mkdirSync(dirname(path), { recursive: true });
-  // Forced twice, to take over the entry of a folder that was deleted or never finished.
-  const args = ["worktree", "add", "--force", "--force", "--detach", "--no-checkout", path, commit];
-  await inTurn(repo, () => porcelain(repo, [...NO_HOOKS, ...args]));
+  mkdirSync(path, { recursive: true });
+  await inTurn(repo, async () => {
+    // The entry of a folder that was deleted, or never finished.
+    unregister(repo, path);
+    if (existsSync(join(repo.commonDir, "reftable"))) await addThroughGit(repo, path, commit);
+    else register(repo, realpathSync(path), commit);
+  });
+}
+
+/**
+ * `git worktree add` gives the entry a HEAD of zeros for a moment, and if it is killed then, every
+ * fetch in the repository fails. These are the files of gitrepository-layout(5), put in place at once.
+ */
+function register(repo: Repository, path: string, commit: string): void {
+  const [entries, staged] = [join(realpathSync(repo.commonDir), "worktrees"), stagingPath(repo)];
+  const files = { HEAD: commit, commondir: "../..", gitdir: join(path, ".git") };
+  for (const [name, line] of Object.entries(files))
+    writeAtomically(join(staged, name), `${line}\n`);
+  mkdirSync(entries, { recursive: true });
+  const entry = join(
+    entries,
+    firstFreeName(basename(path), (name) => existsSync(join(entries, name))),
+  );
+  renameSync(staged, entry);
+  writeFileSync(join(path, ".git"), `gitdir: ${entry}\n`);
+}
+
+/** Not `worktree prune`, which would also forget the user's own missing worktrees. */
+function unregister(repo: Repository, path: string): void {
+  const entries = join(repo.commonDir, "worktrees");
+  const folder = ifPresent(() => realpathSync(dirname(path))) ?? dirname(path);
+  rmSync(stagingPath(repo), { recursive: true, force: true });
+  for (const entry of listDirectory(entries).map((name) => join(entries, name))) {
+    const dotGit = resolve(entry, readText(join(entry, "gitdir"))?.trimEnd() ?? "");
+    if (dotGit !== join(folder, basename(path), ".git")) continue;
+    renameSync(entry, stagingPath(repo));
+    rmSync(stagingPath(repo), { recursive: true });
+  }
+}
+
+const stagingPath = (repo: Repository) => localPath(repo, "worktree-entry");
+
+/** Only git can make the HEAD of a reftable worktree. */
+async function addThroughGit(repo: Repository, path: string, commit: string): Promise<void> {
+  await porcelain(repo, [
+    ...NO_HOOKS,
+    "worktree",
+    "add",
+    "--detach",
+    "--no-checkout",
+    path,
+    commit,
+  ]);
   const place = inWorktree(repo, path);
   // It inherits the sparse patterns of the worktree that we were run in.
   const gitDir = await git(place, ["rev-parse", "--absolute-git-dir"]);
@@ -56,8 +107,7 @@ export async function checkOut(worktree: GitPlace, commit: string): Promise<void
 /** Deletes the folder, whatever is in it. */
 export async function removeWorktree(repo: Repository, path: string): Promise<void> {
   rmSync(path, { recursive: true, force: true });
-  // Not `worktree prune`, which would also forget the user's own missing worktrees.
-  await inTurn(repo, () => tryGit(repo, ["worktree", "remove", "--force", "--force", path]));
+  await inTurn(repo, async () => unregister(repo, path));
 }
 
 /** Paths that are edited, staged or untracked. Ignored files do not count. */

@@ -102,7 +102,9 @@ test("every writing verb, killed at random points, loses nothing and carries on"
         const repo = await freshCopy();
         for (const [i, step] of STEPS.entries()) await strike(repo, step, i);
         expect(await observe(repo)).toBe(states.at(-1));
-        const [rescue] = (await repo.mu("rescue list")).items;
+        const rescue = (await repo.mu("rescue list")).items.find(({ ref }) =>
+          ref.includes("/ann/"),
+        );
         expect(await repo.files(rescue.ref)).toContain("draft");
         expect(await repo.at("../remote.git").git("log --format=%s main")).toMatch(
           /^Change a.js\nChange .muconfig\n/,

@@ -4,7 +4,8 @@ import { test } from "../support/fixtures.ts";
 import { expectSound, lastGroup } from "../support/recovery.ts";
 
 /** These change no task. */
-const NOT_UNDONE = /^(init|push|workstream (init|ceiling)|log|sync|workspace|gate|rebuild)/;
+const NOT_UNDONE =
+  /^(init|push|workstream (init|ceiling)|log|sync|workspace|gate|rebuild|rescue|conflicts)/;
 
 test("each verb that changes the plan is undone, and redone", async ({ world }) => {
   const repo = await (await template(world))();

@@ -1,5 +1,6 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
+import { expect } from "vitest";
 import { range } from "./world.mjs";
 
 const groupOf = (intent) => async (repo) => [
@@ -9,6 +10,13 @@ const writeIn = (agent, action) => async (repo) => {
   await action(repo.at((await repo.mu("workspace path", agent)).path));
   return [];
 };
+async function bobsRescue(repo) {
+  // Finishes a free that was killed. Exit 3 means that it had finished.
+  expect([0, 3]).toContain((await repo.attempt("workspace free bob")).exitCode);
+  const [{ ref }] = (await repo.mu("rescue list")).items;
+  expect(await repo.files(ref)).toContain("spike");
+  return [ref];
+}
 
 /**
  * A workstream's whole life, through each verb that writes. `prepare` gives more arguments. A step
@@ -35,6 +43,14 @@ export const STEPS = [
   { run: "task claim a --for ann" },
   { run: "workspace refresh ann" },
   { run: "workspace create bob" },
+  {
+    run: "workspace free bob",
+    prepare: writeIn("bob", (place) => place.write({ spike: "" })),
+    once: true,
+  },
+  { run: "rescue restore", prepare: bobsRescue, once: true },
+  { run: "rescue drop --yes", prepare: bobsRescue, once: true },
+  { run: "conflicts --ack" },
   { run: "workstream ceiling 3" },
   { run: "task close a", prepare: writeIn("ann", (place) => place.commit({ "a.js": "a\n" })) },
   { run: "gate run" },
