@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Picker } from "../git/pick.ts";
+import { listRefs } from "../git/refs.ts";
 import { inWorktree } from "../git/repository.ts";
 import { type GitPlace, git, gitLines, tryGit } from "../git/run.ts";
 import { changedPaths } from "../git/worktrees.ts";
@@ -77,13 +78,31 @@ export async function rescue(
 ): Promise<Held> {
   const { workstream, agent, position } = workspace;
   const head = contents?.head ?? (await headOfMissingFolder(database, workspace)) ?? null;
-  const edits = contents?.edits.length ? await commitEdits(picker, workspace, contents) : null;
+  const folder = `${RESCUE_REFS}${workstream}/${agent}/`;
+  const made = contents?.edits.length ? await commitEdits(picker, workspace, contents) : null;
+  const edits = made && ((await rescuedAlready(database, folder, made)) ?? made);
   const commit = edits ?? head;
   if (!commit || commit === position?.saved || commit === position?.base)
     return { head, edits, ref: null };
-  const ref = `${RESCUE_REFS}${workstream}/${agent}/${commit.slice(0, 12)}`;
+  const ref = folder + commit.slice(0, 12);
   await database.refs.update({ ref, to: commit });
   return { head, edits, ref };
+}
+
+/** The same edits, committed a second later, would be listed as another rescue. */
+async function rescuedAlready({ repo, objects }: Database, folder: string, edits: string) {
+  const contentOf = async (commit: string) => {
+    const {
+      tree,
+      parents: [head, staged],
+    } = await objects.commit(commit);
+    return [tree, head, staged && (await objects.commit(staged)).tree].join();
+  };
+  const wanted = await contentOf(edits);
+  for (const commit of (await listRefs(repo, folder)).values()) {
+    if ((await contentOf(commit)) === wanted) return commit;
+  }
+  return undefined;
 }
 
 /** Git still has the head of a worktree whose folder was deleted. */

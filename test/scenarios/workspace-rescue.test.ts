@@ -82,3 +82,15 @@ test("a refresh that is killed while it moves the workspace carries on when run 
   expect(await workspace.files()).toEqual(["README.md", "a.txt", "main.txt"]);
   expect(workspace.read("edit.txt")).toBe("uncommitted");
 });
+
+test("the same edits are rescued once, however often they are met", async ({ repo }) => {
+  const refs = [];
+  for (const date of ["2027-01-01T00:00:00Z", "2027-01-02T00:00:00Z"]) {
+    await repo.mu("workspace create other");
+    repo.at((await repo.mu("workspace path other")).path).write({ draft: "same" });
+    refs.push((await repo.with({ GIT_COMMITTER_DATE: date }).mu("workspace free other")).rescued);
+  }
+
+  expect(refs[1]).toBe(refs[0]);
+  expect((await repo.mu("rescue list")).total).toBe(1);
+});
