@@ -3,6 +3,8 @@ import { usageError } from "./errors.ts";
 export const SCRATCH = "scratch";
 export const NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 export const TASK_NAME = /^[a-z0-9][a-z0-9_.-]{0,63}$/;
+/** The whole name of a git object, SHA-1 or SHA-256. */
+export const OID = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
 const SLUG_LENGTH = 40;
 
 export function checkName(kind: "workstream" | "agent" | "task" | "gate", name: string): string {

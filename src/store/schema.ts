@@ -1,13 +1,13 @@
 import * as v from "valibot";
 import type { Change } from "../model/change.ts";
 import { LIMITS } from "../model/limits.ts";
-import { NAME, TASK_NAME } from "../model/names.ts";
+import { NAME, OID, TASK_NAME } from "../model/names.ts";
 import { SUBSTATES } from "../model/task.ts";
 
 // What format 1 allows. Every record may carry fields beyond these.
 
 export const id = v.pipe(v.string(), v.regex(/^[0-9a-f]{16}$/));
-export const oid = v.pipe(v.string(), v.regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/));
+export const oid = v.pipe(v.string(), v.regex(OID));
 export const time = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(8.64e15));
 export const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 export const text = (limit: number) => v.pipe(v.string(), v.maxLength(limit));

@@ -1,5 +1,6 @@
 import { step } from "../../model/command.ts";
 import { usageError } from "../../model/errors.ts";
+import { OID } from "../../model/names.ts";
 import { entryOf } from "../../store/log.ts";
 import { opsAfter } from "../../store/unseen.ts";
 import type { Version } from "../../store/version.ts";
@@ -11,7 +12,6 @@ import { matcherFor } from "./log-search.ts";
 // A cursor names the commits whose history has been read: one, or several while it stands inside
 // a merge. A workstream's history only grows, so a cursor never goes stale.
 const SEPARATOR = ".";
-const COMMIT = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const TAIL_BEGINS_WITH = 10;
 
@@ -32,7 +32,7 @@ export async function eventsSince(
   const heads = new Set(since === START ? [] : since.split(SEPARATOR));
   const { objects } = await store.database();
   for (const head of heads) {
-    const isCommit = COMMIT.test(head) && (await objects.find(head))?.type === "commit";
+    const isCommit = OID.test(head) && (await objects.find(head))?.type === "commit";
     if (!isCommit || !(await objects.root(head)).has("op")) throw badCursor(workstream, since);
   }
   const { ops, isWithin } = await opsAfter(store, version, [...heads]);

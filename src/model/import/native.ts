@@ -1,12 +1,12 @@
 import type { Step } from "../command.ts";
 import { usageError } from "../errors.ts";
+import { OID } from "../names.ts";
 import type { NewNote } from "../plan.ts";
 import { STATUS_OF, STATUSES, SUBSTATES, type Substate } from "../task.ts";
 import { Backlog, type Incoming, type Tally } from "./backlog.ts";
 import { Fields } from "./fields.ts";
 import { at, badRecord, type Entry, readEntries } from "./source.ts";
 
-const COMMIT = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
 const USUAL_SUBSTATE = { OPEN: "todo", IN_PROGRESS: "active", CLOSED: "done" } as const;
 
 /** Reads what `task export` writes. `asBeads` is the command for a file that is not of that kind. */
@@ -43,8 +43,8 @@ function readTask({ value, place }: Entry, leftOut: Tally, asBeads: Step): Incom
     notes: (fields.list("notes") ?? []).map((note) => readNote(note, leftOut)),
   };
   if ((task.name ?? task.title) === undefined) throw badRecord('A task needs "name" or "title".');
-  if (task.commits?.some((id) => !COMMIT.test(id))) fields.refuse("commits", "full commit ids");
-  if (task.landed !== undefined && !COMMIT.test(task.landed))
+  if (task.commits?.some((id) => !OID.test(id))) fields.refuse("commits", "full commit ids");
+  if (task.landed !== undefined && !OID.test(task.landed))
     fields.refuse("landed", "a full commit id");
   fields.ignore("workstream", "workstreamName", "roi");
   fields.countRest(leftOut);
