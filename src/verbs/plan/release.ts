@@ -1,11 +1,4 @@
-import { editTask } from "../../flows/scope.ts";
-import { publish } from "../../flows/share/publish.ts";
-import { isOwnedElsewhere } from "../../flows/task/ownership.ts";
-import { step } from "../../model/command.ts";
-import { RELEASED } from "../../model/dispatch.ts";
-import { conflictError } from "../../model/errors.ts";
-import { move } from "../../model/lifecycle.ts";
-import { fullName } from "../../model/lookup.ts";
+import { releaseTask } from "../../flows/task/release.ts";
 import { defineVerb } from "../define.ts";
 import { evidence, taskName, workstream } from "../fields.ts";
 import { taskView } from "../views/task.ts";
@@ -24,25 +17,8 @@ export default defineVerb({
   },
 
   async run(context, input) {
-    const result = await editTask(context, input, "task.release", (plan, task) => {
-      if (isOwnedElsewhere(context, task) && !input.force) {
-        throw conflictError(
-          "task_owned",
-          `${task.name} is owned by ${task.progress.owner?.name} in another clone.`,
-          step("take it from them", "task release", fullName(plan, task), "--force"),
-        );
-      }
-      const released = move(plan, task, "release", ["active"], "todo");
-      const changed = released !== task;
-      // It counts as an attempt, or `run` would hand the task straight back for ever.
-      const gaveUp = task.progress.owner?.name === context.agentName();
-      const content = input.evidence ?? (gaveUp && "Its owner gave it up.");
-      if (changed && content) plan.note(task, { kind: gaveUp ? RELEASED : "evidence", content });
-      plan.summary = `release ${task.name}`;
-      return { task: taskView(plan, released), changed };
-    });
-    await publish(context, [result.task.workstream]);
-    return result;
+    const { source, task, changed } = await releaseTask(context, input);
+    return { task: taskView(source, task), changed };
   },
 
   text: movedText,
