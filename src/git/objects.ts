@@ -1,15 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
-import { inflateSync } from "node:zlib";
 import { step } from "../model/command.ts";
 import { failure } from "../model/errors.ts";
+import { OID } from "../model/names.ts";
 import { type AnswerParser, Conversation } from "./conversation.ts";
+import { MAX_OBJECT_BYTES, ObjectFiles } from "./object-files.ts";
+import type { StoredObject } from "./pack-file.ts";
 import type { Repository } from "./repository.ts";
-import { parseTree, type Tree } from "./tree.ts";
+import { parseTree, TREE_MODE, type Tree } from "./tree.ts";
 
-export interface GitObject {
+export interface GitObject extends StoredObject {
   oid: string;
-  type: string;
-  content: Buffer;
 }
 
 export interface CommitLinks {
@@ -17,26 +16,25 @@ export interface CommitLinks {
   parents: string[];
 }
 
-const OID = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
-export const MAX_OBJECT_BYTES = 1024 ** 3;
-
-/** Reads loose objects itself, and leaves packs and alternates to git. */
+/** Reads objects from their files where it can, and asks git for the rest. */
 export class ObjectReader {
   constructor(
     private readonly repo: Repository,
+    private readonly files = new ObjectFiles(`${repo.commonDir}/objects`),
     private readonly catFile = new Conversation(repo, ["cat-file", "--batch"]),
     private readonly seen?: Map<string, GitObject | null>,
   ) {}
 
   /** The same reader for one short job, in which each object is read once. */
   remembering(): ObjectReader {
-    return new ObjectReader(this.repo, this.catFile, new Map());
+    return this.seen ? this : new ObjectReader(this.repo, this.files, this.catFile, new Map());
   }
 
   /** `name` is an object id or any revision, such as `<commit>:<path>`. Null if there is none. */
   async find(name: string): Promise<GitObject | null> {
     if (name.includes("\n")) return null;
-    return this.loose(name) ?? this.catFile.ask(`${name}\n`, parseObject);
+    const stored = OID.test(name) && this.files.find(name);
+    return stored ? { oid: name, ...stored } : this.catFile.ask(`${name}\n`, parseObject);
   }
 
   async read(oid: string, type: "blob" | "tree" | "commit"): Promise<Buffer> {
@@ -66,22 +64,19 @@ export class ObjectReader {
     return this.tree(commit ? (await this.commit(commit)).tree : undefined);
   }
 
-  close(): void {
-    this.catFile.close();
+  /** The entries of a folder in a commit; none if it has no such folder. */
+  async folder(commit: string, path: string): Promise<Tree> {
+    let tree = await this.root(commit);
+    for (const name of path.split("/")) {
+      const entry = tree.get(name);
+      tree = await this.tree(entry?.mode === TREE_MODE ? entry.oid : undefined);
+    }
+    return tree;
   }
 
-  private loose(oid: string): GitObject | undefined {
-    if (!OID.test(oid)) return undefined;
-    try {
-      const path = `${this.repo.commonDir}/objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
-      if (!existsSync(path)) return undefined;
-      const raw = inflateSync(readFileSync(path), { maxOutputLength: MAX_OBJECT_BYTES });
-      const type = raw.toString("latin1", 0, raw.indexOf(" "));
-      return { oid, type, content: raw.subarray(raw.indexOf(0) + 1) };
-    } catch {
-      // Packed, borrowed or damaged: git knows which.
-      return undefined;
-    }
+  close(): void {
+    this.files.close();
+    this.catFile.close();
   }
 }
 

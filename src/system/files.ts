@@ -8,6 +8,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
@@ -29,7 +30,15 @@ export function ifPresent<T>(action: () => T): T | undefined {
 export const readText = (path: string): string | undefined =>
   ifPresent(() => readFileSync(path, "utf8"));
 
-export const listDirectory = (path: string): string[] => ifPresent(() => readdirSync(path)) ?? [];
+/** For what is usually missing, since an error costs as much as twenty looks. */
+const ifExists = <T>(path: string, action: () => T) =>
+  ifPresent(() => statSync(path, { throwIfNoEntry: false }) && action());
+
+export const readBytes = (path: string): Buffer | undefined =>
+  ifExists(path, () => readFileSync(path));
+
+export const listDirectory = (path: string): string[] =>
+  ifExists(path, () => readdirSync(path)) ?? [];
 
 export function readJson<T>(path: string): T | undefined {
   const text = readText(path);
