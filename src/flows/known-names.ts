@@ -1,6 +1,6 @@
 import { listAgents } from "../crew/records.ts";
 import { SCRATCH } from "../model/names.ts";
-import { listTasks } from "../model/queries.ts";
+import { listTasks, taskNames } from "../model/queries.ts";
 import { listWorkspaces } from "../workspace/records.ts";
 import type { Context } from "./context.ts";
 import { liveWorkstreams, readWorkstream } from "./scope.ts";
@@ -19,7 +19,7 @@ export async function knownNames(
     return [...new Set((await listGates(context)).gates.map(({ gate }) => gate.name))];
   }
   const { workstream, state } = await readWorkstream(context, flag);
-  if (kind === "task") return state.taskNames();
+  if (kind === "task") return taskNames(state);
   const { tasks } = listTasks(state, { substates: ["active"] });
   return [
     ...new Set([

@@ -57,10 +57,12 @@ export class Draft implements State {
     return id === undefined || this.tasks.has(id) ? undefined : id;
   }
 
-  taskNames(): string[] {
-    const replaced = new Set([...this.tasks.keys()].map((id) => this.base.task(id)?.name));
-    const kept = this.base.taskNames().filter((name) => !replaced.has(name));
-    return kept.concat([...this.names.keys()]);
+  namesAt(rows: readonly number[]): string[] {
+    const names = this.base.namesAt(rows);
+    if (this.tasks.size === 0) return names;
+    const { rowOf } = this.graph();
+    const changed = new Map([...this.names].map(([name, id]) => [rowOf(id), name]));
+    return rows.map((row, i) => changed.get(row) ?? names[i] ?? "");
   }
 
   dependents(id: string): string[] {
@@ -89,7 +91,7 @@ export class Draft implements State {
   }
 
   graph(): Graph {
-    this.patchedGraph ??= patchGraph(this.base.graph(), this.tasks);
+    this.patchedGraph ??= patchGraph(this.base, this.tasks);
     return this.patchedGraph;
   }
 

@@ -1,4 +1,5 @@
 import { SUBSTATES, type Substate, type Task, unlandedWork } from "./task.ts";
+import { blockersAdded, MANY_BLOCKERS } from "./wide-task.ts";
 
 /**
  * What ordering and counting need of every task, one row each, in typed arrays, so that no query
@@ -79,15 +80,37 @@ export function dependentRows(
   return rows;
 }
 
+/** The rows that block a row, in order. It looks at every edge. */
+export function blockerRows(graph: Graph, row: number): number[] {
+  const [lastEdge, validFrom] = [graph.column("lastEdge"), graph.column("validFrom")[row]!];
+  const [dependent, earlierEdge] = [graph.column("dependent"), graph.column("earlierEdge")];
+  const rows: number[] = [];
+  for (let other = 0; other < lastEdge.length; other++) {
+    for (let edge = lastEdge[other]!; edge >= validFrom; edge = earlierEdge[edge]!) {
+      if (dependent[edge] === row) rows.push(other);
+    }
+  }
+  return rows;
+}
+
 /** The graph with these tasks changed, deleted (null) or added as new rows, in the map's order. */
-export function patchGraph(base: Graph, changed: ReadonlyMap<string, Task | null>): Graph {
+export function patchGraph(
+  before: { graph(): Graph; task(id: string): Task | undefined },
+  changed: ReadonlyMap<string, Task | null>,
+): Graph {
+  const base = before.graph();
   if (changed.size === 0) return base;
   const newIds: string[] = [];
   const changedRows = new Map<string, number>();
+  /** An umbrella that only grows keeps its edges, or each new part would add thousands. */
+  const gained = new Map<string, string[]>();
   let edges = base.edges;
   changed.forEach((task, id) => {
     changedRows.set(id, base.rowOf(id) ?? base.rows + newIds.push(id) - 1);
-    edges += task?.blockedBy.length ?? 0;
+    const isWide = task && task.blockedBy.length > MANY_BLOCKERS;
+    const more = isWide && blockersAdded(before.task(id), task);
+    if (more) gained.set(id, more);
+    edges += (more || task?.blockedBy)?.length ?? 0;
   });
   const rows = base.rows + newIds.length;
   const columns = grownColumns(base, rows, edges);
@@ -131,9 +154,10 @@ export function patchGraph(base: Graph, changed: ReadonlyMap<string, Task | null
   let edge = base.edges;
   changed.forEach((task, id) => {
     const row = changedRows.get(id)!;
-    validFrom[row] = edge + 1;
-    let open = 0;
-    for (const blockerId of task?.blockedBy ?? []) {
+    const more = gained.get(id);
+    if (!more) validFrom[row] = edge + 1;
+    let open = more ? openBlockers[row]! : 0;
+    for (const blockerId of more ?? task?.blockedBy ?? []) {
       const blocker = rowOf(blockerId)!;
       dependent[++edge] = row;
       earlierEdge[edge] = lastEdge[blocker]!;

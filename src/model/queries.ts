@@ -1,5 +1,5 @@
-import { type Phase, phaseCode, phasesOf } from "./graph.ts";
-import { bestRows, oldestRows } from "./ranking.ts";
+import { blockerRows, type Graph, type Phase, phaseCode, phasesOf } from "./graph.ts";
+import { bestRows, oldestFirstRows, oldestRows } from "./ranking.ts";
 import { type State, tasksById } from "./state.ts";
 import {
   isClosed,
@@ -11,6 +11,7 @@ import {
   type Substate,
   type Task,
 } from "./task.ts";
+import { blockerCount, firstBlockers, MANY_BLOCKERS } from "./wide-task.ts";
 
 export const ALL = Number.POSITIVE_INFINITY;
 
@@ -25,7 +26,10 @@ function countIn(state: State, phases: readonly Phase[]): number {
   return phases.reduce((sum, phase) => sum + (counts[phaseCode(phase)] ?? 0), 0);
 }
 
-const tasksAt = (state: State, rows: number[]) => tasksById(state, rows.map(state.graph().idAt));
+function tasksAt(state: State, rows: number[]): Task[] {
+  const { idAt } = state.graph();
+  return rows.map((row) => state.task(idAt(row))).filter((task) => task !== undefined);
+}
 
 function oldest(state: State, phases: readonly Phase[], limit: number): Page {
   const rows = limit > 0 ? oldestRows(state.graph(), phases, limit) : [];
@@ -99,6 +103,31 @@ export function countTasks(state: State) {
 
 export function blockersOf(state: State, task: Task): Task[] {
   return tasksById(state, task.blockedBy).sort(oldestFirst);
+}
+
+/** Decoding one task costs as much as looking at this many rows of the graph. */
+const ROWS_PER_TASK = 100;
+const knownNames = new WeakMap<Graph, WeakMap<Task, string[]>>();
+
+/** The names of `limit` blockers, oldest first. For an umbrella over much of the plan, no task is decoded. */
+export function blockerNames(state: State, task: Task, limit = ALL): string[] {
+  const count = blockerCount(task);
+  const isWide = count > MANY_BLOCKERS && count <= limit && state.task(task.id) === task;
+  const graph = isWide ? state.graph() : undefined;
+  if (!graph || count * ROWS_PER_TASK < graph.rows) {
+    const blockers = tasksById(state, firstBlockers(task, limit));
+    return blockers.sort(oldestFirst).map(({ name }) => name);
+  }
+  const known = knownNames.get(graph) ?? new WeakMap<Task, string[]>();
+  const names =
+    known.get(task) ??
+    state.namesAt(oldestFirstRows(graph, blockerRows(graph, graph.rowOf(task.id) ?? 0)));
+  knownNames.set(graph, known.set(task, names));
+  return names;
+}
+
+export function taskNames(state: State): string[] {
+  return state.namesAt(oldestRows(state.graph(), SUBSTATES.flatMap(phasesOf), ALL));
 }
 
 export function dependentsOf(state: State, task: Task): Task[] {

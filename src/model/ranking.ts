@@ -18,6 +18,11 @@ export function oldestRows(graph: Graph, phases: readonly Phase[], limit: number
   return rows.sort(byAge(graph)).slice(0, limit);
 }
 
+/** Puts rows that are in order into order of age. */
+export function oldestFirstRows(graph: Graph, rows: number[]): number[] {
+  return (rows.at(-1) ?? 0) < graph.sortedRows ? rows : rows.sort(byAge(graph));
+}
+
 function byAge(graph: Graph): RowOrder {
   const { sortedRows, idAt } = graph;
   return (a, b) => {
@@ -27,99 +32,110 @@ function byAge(graph: Graph): RowOrder {
   };
 }
 
+// These loops run cold over thousands of rows, so they make few calls and allocate little.
+
 /** The best ready rows: by impact over effort, then by the work that they unblock, then by age. */
 export function bestRows(graph: Graph, limit: number): number[] {
-  const [phase, impact, effort] = [
-    graph.column("phase"),
-    graph.column("impact"),
-    graph.column("effort"),
-  ];
-  const ready = phaseCode("todo");
-  const rows: number[] = [];
-  for (let row = phase.indexOf(ready); row >= 0; row = phase.indexOf(ready, row + 1))
-    rows.push(row);
-
-  const worth = (row: number) => impact[row]! / effort[row]!;
-  const contenders = highest(rows, worth, limit);
-  if (contenders.length < 2) return contenders;
-  const [work, older] = [workUnblocked(graph), byAge(graph)];
-  // A plan with no estimates is one big tie, of which only the best by work, then age, need sorting.
-  const least = contenders.reduce((lowest, row) => Math.min(lowest, worth(row)), Infinity);
-  const score = (row: number) => (worth(row) > least ? Infinity : work(row));
-  const ties = new Map<number, number>();
-  const isOldEnough = (row: number) => {
-    const tie = score(row);
-    const place = (ties.get(tie) ?? 0) + 1;
-    ties.set(tie, place);
-    return place <= limit || row >= graph.sortedRows;
+  if (limit === 0) return [];
+  const contenders = worthiest(graph, limit);
+  if (contenders.rows.length < 2) return contenders.rows;
+  const [workOf, older, { sortedRows }] = [workUnblocked(graph), byAge(graph), graph];
+  const best: { row: number; worth: number; work: number }[] = [];
+  const keepBest = () => {
+    best.sort((a, b) => b.worth - a.worth || b.work - a.work || older(a.row, b.row));
+    best.splice(limit);
   };
-  return highest(contenders, score, limit)
-    .filter(isOldEnough)
-    .sort((a, b) => worth(b) - worth(a) || work(b) - work(a) || older(a, b))
-    .slice(0, limit);
-}
 
-/** The `limit` rows with the highest scores, and any that tie with the last of them. */
-function highest(rows: number[], score: (row: number) => number, limit: number): number[] {
-  if (rows.length <= limit) return rows;
-  const kept: number[] = [];
-  const scores: number[] = [];
-  let [bar, nextCheck] = [-Infinity, 2 * limit];
-  const raiseBar = () => new Float64Array(scores).sort().at(-limit)!;
+  // A plan with no estimates is one big tie, most of which loses to an older row at a glance.
+  let [lastWorth, lastWork] = [0, 0];
+  const { rows, worths, bar } = contenders;
   for (let i = 0; i < rows.length; i++) {
-    const value = score(rows[i]!);
-    if (value < bar) continue;
-    kept.push(rows[i]!);
-    if (scores.push(value) < nextCheck) continue;
-    bar = raiseBar();
-    nextCheck *= 2;
+    const worth = worths[i]!;
+    if (worth < bar || worth < lastWorth) continue;
+    const row = rows[i]!;
+    const work = workOf(row);
+    if (worth === lastWorth && (work === lastWork ? row < sortedRows : work < lastWork)) continue;
+    if (best.push({ row, worth, work }) < 2 * limit) continue;
+    keepBest();
+    ({ worth: lastWorth, work: lastWork } = best.at(-1)!);
   }
-  bar = raiseBar();
-  return kept.filter((_, i) => scores[i]! >= bar);
+  keepBest();
+  return best.map(({ row }) => row);
 }
 
-const knownWork = new WeakMap<Graph, Float64Array>();
+/** Ready rows in order, among them all that reach the `bar`: the worth of the last of the best. */
+function worthiest(graph: Graph, limit: number) {
+  const phase = graph.column("phase");
+  const [impact, effort] = [graph.column("impact"), graph.column("effort")];
+  const ready = phaseCode("todo");
+  const [rows, worths, highest]: [number[], number[], number[]] = [[], [], []];
+  let bar = 0;
+  const raiseBar = () => {
+    highest.sort((a, b) => b - a).splice(limit);
+    bar = highest[limit - 1] ?? 0;
+  };
+  for (let row = 0, end = graph.rows; row < end; row++) {
+    if (phase[row] !== ready) continue;
+    const worth = impact[row]! / effort[row]!;
+    if (worth < bar) continue;
+    rows.push(row);
+    worths.push(worth);
+    if (worth > bar && highest.push(worth) >= 2 * limit) raiseBar();
+  }
+  raiseBar();
+  return { rows, worths, bar };
+}
+
+/** A chain may be 100,000 tasks long, and the call stack is not. */
+const MAX_DEPTH = 500;
+const TOO_DEEP = -1;
+const knownShares = new WeakMap<Graph, Float64Array>();
 
 /**
  * The days of work that wait on a row, however far down. A waiting task's share is split evenly
  * among its open blockers, so nothing is counted twice. Only the rows asked about are walked.
  */
 function workUnblocked(graph: Graph): (row: number) => number {
-  const work = knownWork.get(graph) ?? new Float64Array(graph.rows).fill(-1);
-  knownWork.set(graph, work);
-  const [phase, effort, openBlockers] = [
-    graph.column("phase"),
-    graph.column("effort"),
-    graph.column("openBlockers"),
-  ];
+  /** What each row gives to each of its blockers; 0 until that is known. */
+  const shares = knownShares.get(graph) ?? new Float64Array(graph.rows);
+  knownShares.set(graph, shares);
+  const [phase, effort] = [graph.column("phase"), graph.column("effort")];
   const [lastEdge, validFrom] = [graph.column("lastEdge"), graph.column("validFrom")];
   const [dependent, earlierEdge] = [graph.column("dependent"), graph.column("earlierEdge")];
-  const closed = FIRST_CLOSED;
+  const [openBlockers, closed] = [graph.column("openBlockers"), FIRST_CLOSED];
+  /** Rows at which a walk stopped, each to be finished before the one that met it. */
+  const putOff: number[] = [];
 
-  function walk(start: number): void {
-    // An explicit stack, since a chain may be 100,000 tasks long.
-    const stack = [start];
-    while (stack.length > 0) {
-      const depth = stack.length;
-      const row = stack[depth - 1]!;
-      let sum = 0;
-      for (let edge = work[row]! < 0 ? lastEdge[row]! : 0; edge > 0; edge = earlierEdge[edge]!) {
-        const other = dependent[edge]!;
-        if (edge < validFrom[other]! || phase[other]! >= closed) continue;
-        if (lastEdge[other] === 0) sum += effort[other]! / openBlockers[other]!;
-        else if (work[other]! < 0) stack.push(other);
-        else sum += (effort[other]! + work[other]!) / openBlockers[other]!;
-      }
-      if (stack.length > depth) continue;
-      if (work[row]! < 0) work[row] = sum;
-      stack.pop();
+  function sum(row: number, depth: number): number {
+    if (depth > MAX_DEPTH) {
+      putOff.push(row);
+      return TOO_DEEP;
     }
+    let total = 0;
+    for (let edge = lastEdge[row]!; edge > 0; edge = earlierEdge[edge]!) {
+      const other = dependent[edge]!;
+      if (edge < validFrom[other]!) continue;
+      let share = shares[other]!;
+      if (share === 0 && phase[other]! < closed) {
+        const below = lastEdge[other] === 0 ? 0 : sum(other, depth + 1);
+        if (below < 0) return below;
+        share = shares[other] = (effort[other]! + below) / openBlockers[other]!;
+      }
+      total += share;
+    }
+    return total;
   }
 
   return (row) => {
-    if (lastEdge[row] === 0) return 0;
-    if (work[row]! < 0) walk(row);
+    let total = sum(row, 0);
+    while (total < 0) {
+      for (let last = putOff.at(-1); last !== undefined; last = putOff.at(-1)) {
+        const below = sum(last, 0);
+        if (below >= 0) shares[putOff.pop()!] = (effort[last]! + below) / openBlockers[last]!;
+      }
+      total = sum(row, 0);
+    }
     // Rounded, since the order of the sums, and so their last bits, depends on the index.
-    return Math.fround(work[row]!);
+    return Math.fround(total);
   };
 }

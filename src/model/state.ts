@@ -22,8 +22,8 @@ export interface State {
   conflicts(): Conflict[];
   task(id: string): Task | undefined;
   idOf(name: string): string | undefined;
-  /** In no order. */
-  taskNames(): string[];
+  /** The names in these rows of the graph, without decoding their tasks. */
+  namesAt(rows: readonly number[]): string[];
   /** The ids of the tasks that this one blocks, in no order. */
   dependents(id: string): string[];
   /** Oldest first; with `last`, only that many of the newest. */
@@ -37,7 +37,7 @@ export const EMPTY_STATE: State = {
   conflicts: () => [],
   task: () => undefined,
   idOf: () => undefined,
-  taskNames: () => [],
+  namesAt: () => [],
   dependents: () => [],
   notes: () => [],
   noteCount: () => 0,
@@ -52,5 +52,5 @@ export function taskNamed(state: State, name: string): Task | undefined {
 }
 
 export function tasksById(state: State, ids: readonly string[]): Task[] {
-  return ids.flatMap((id) => state.task(id) ?? []);
+  return ids.map((id) => state.task(id)).filter((task) => task !== undefined);
 }

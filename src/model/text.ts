@@ -2,7 +2,7 @@
 export function oneLine(text: string, width = Number.POSITIVE_INFINITY): string {
   const line = text
     .slice(0, width * 4)
-    .replace(/\s+/g, " ")
+    .replace(/\s{2,}|[^\S ]/g, " ")
     .trim();
   return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
 }
@@ -27,9 +27,9 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 }
 
 /** "a, b, c and 4 more" */
-export function someOf(names: readonly string[], limit = 8): string {
+export function someOf(names: readonly string[], limit = 8, total = names.length): string {
   const shown = names.slice(0, limit).join(", ");
-  return names.length > limit ? `${shown} and ${names.length - limit} more` : shown;
+  return total > limit ? `${shown} and ${total - limit} more` : shown;
 }
 
 export const shortId = (oid: string): string => oid.slice(0, 10);

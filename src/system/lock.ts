@@ -39,14 +39,18 @@ export async function withLock<T>(
 async function acquire(path: string, mark: string, options: LockOptions): Promise<void> {
   const { timeoutMs = 120_000, onWait, signal } = options;
   const deadline = Date.now() + timeoutMs;
-  for (let waits = 0; !tryTake(path, mark); ) {
-    const held = ifPresent(() => readlinkSync(path));
+  const holders = new Set<string>();
+  let held: string | undefined;
+  // A waiter looks before it tries, since a failed try costs ten looks.
+  for (let waits = 0; held !== undefined || !tryTake(path, mark); held = markAt(path)) {
+    held ??= markAt(path);
     if (held === undefined) continue;
     const holder = JSON.parse(held) as ProcessMark;
     // Looking at a process costs time that the holder could use, so a waiter does it now and then.
     if ((waits % 8 === 0 || Date.now() >= deadline) && isAbandoned(path, holder)) {
       // Under a lock of its own, or a slow waiter could remove the next holder's link.
-      await withLock(`${path}.break`, () => removeIfHeldBy(path, held));
+      const abandoned = held;
+      await withLock(`${path}.break`, () => removeIfHeldBy(path, abandoned));
       continue;
     }
     signal?.throwIfAborted();
@@ -54,8 +58,17 @@ async function acquire(path: string, mark: string, options: LockOptions): Promis
       throw conflictError("busy", `Process ${holder.pid} still holds the ${basename(path)} lock.`);
     }
     if (waits++ === 0) onWait?.(holder.pid);
-    await sleep(1 + Math.random() * Math.min(4 * waits, 50));
+    // Each new holder shows a longer queue, in which others will look often enough.
+    if (holders.size < 3) holders.add(held);
+    await sleep(1 + Math.random() * (Math.min(4 * waits, 50) + 25 * (holders.size - 1)));
   }
+}
+
+const markAt = (path: string) => ifPresent(() => readlinkSync(path));
+
+export function isHeldByAnother(path: string): boolean {
+  const mark = markAt(path);
+  return mark !== undefined && (JSON.parse(mark) as ProcessMark).pid !== process.pid;
 }
 
 function tryTake(path: string, mark: string): boolean {

@@ -8,14 +8,18 @@ import { Plan } from "../../src/model/plan.ts";
 import {
   allTasks,
   blockedTasks,
+  blockerNames,
   countTasks,
   listTasks,
   readyTasks,
+  taskNames,
 } from "../../src/model/queries.ts";
 import { EMPTY_STATE } from "../../src/model/state.ts";
 import { isClosed, oldestFirst, SUBSTATES } from "../../src/model/task.ts";
+import { MANY_BLOCKERS } from "../../src/model/wide-task.ts";
 import { Snapshot } from "../../src/store/index/snapshot.ts";
 import { writeSnapshot } from "../../src/store/index/write-snapshot.ts";
+import { range } from "../support/world.mjs";
 
 const ACTIONS = {
   add: (plan, a, _b, n) =>
@@ -32,6 +36,20 @@ const ACTIONS = {
     a && plan.advance(a, { substate: n % 2 ? "todo" : SUBSTATES[n % SUBSTATES.length] }),
   note: (plan, a, _b, n) => a && plan.note(a, { content: "é", createdAt: n }),
   remove: (plan, a) => a && plan.remove(a),
+  /** Adds an umbrella, wide enough to be stored and patched in its own way. */
+  gather(plan, a, _b, n) {
+    if (n % 4) return;
+    const parts = range(MANY_BLOCKERS + (n % 3)).map((i) =>
+      plan.add({ title: `P${i}`, impact: 1 }),
+    );
+    plan.add({
+      title: "U",
+      createdAt: 0,
+      blockedBy: [...parts, a ?? []].flat().map(({ id }) => id),
+    });
+  },
+  /** The oldest task is often an umbrella. */
+  grow: (plan, a) => a && plan.block(allTasks(plan.state)[0], a),
 };
 
 const steps = fc.array(
@@ -75,17 +93,19 @@ test("however a state is layered over snapshots, queries give what a plain scan 
 
     for (const [i, [action, a, b, n]] of script.entries()) {
       if (action === "snapshot")
-        state = new Draft(Snapshot.open(folder, writeSnapshot(folder, "s", state)));
+        state = new Draft(Snapshot.open(folder, writeSnapshot(folder, `s${i}`, state)));
       if (action === "layer") state = new Draft(state);
       const id = `${(i + 1).toString(16).padStart(4, "0")}000000000000`;
       const plan = new Plan("app", state, { id, group: id, actor: "a", clone: id, at: i });
       const tasks = live();
       try {
-        const result = ACTIONS[action]?.(plan, tasks[a % tasks.length], tasks[b % tasks.length], n);
-        if (action === "add") ids.push(result.id);
+        ACTIONS[action]?.(plan, tasks[a % tasks.length], tasks[b % tasks.length], n);
       } catch (error) {
         if (!(error instanceof MuError)) throw error;
       }
+      ids.push(
+        ...plan.changes.flatMap(({ kind, id, after }) => (kind === "task" && after ? id : [])),
+      );
       state = new Draft(state.base, state.delta(), plan.state.delta());
       flat = new Draft(EMPTY_STATE, flat.delta(), plan.state.delta());
     }
@@ -103,13 +123,16 @@ test("however a state is layered over snapshots, queries give what a plain scan 
       expect(blockedTasks(state, limit).tasks).toEqual(blocked.slice(0, limit));
       expect(listTasks(state, {}, limit)).toEqual(listTasks(state, { where: () => true }, limit));
     }
-    expect(state.taskNames().sort()).toEqual(tasks.map(({ name }) => name).sort());
+    expect(taskNames(state).sort()).toEqual(tasks.map(({ name }) => name).sort());
     expect(ids.filter((id) => state.task(id))).toHaveLength(tasks.length);
-    for (const { id, name } of tasks) {
+    for (const { id, name, blockedBy } of tasks) {
       const dependents = tasks
         .filter(({ blockedBy }) => blockedBy.includes(id))
         .map((task) => task.id);
       expect([state.idOf(name), state.dependents(id).sort()]).toEqual([id, dependents.sort()]);
+      expect(blockerNames(state, state.task(id))).toEqual(
+        tasks.filter((other) => blockedBy.includes(other.id)).map((other) => other.name),
+      );
       expect([state.notes(id, 2), state.noteCount(id)]).toEqual([
         flat.notes(id).slice(-2),
         flat.notes(id).length,
@@ -117,4 +140,18 @@ test("however a state is layered over snapshots, queries give what a plain scan 
     }
   });
   fc.assert(property, { numRuns: 300, seed: 1 });
+});
+
+test("work counts however far down it waits", () => {
+  const id = "0001000000000000";
+  const plan = new Plan("app", EMPTY_STATE, { id, group: id, actor: "a", clone: id, at: 0 });
+  for (const length of [1, 19_999, 501, 20_000, 502, 500]) {
+    let last = plan.add({ name: `head-${length}`, title: "T" });
+    for (const i of range(length))
+      last = plan.add({ name: `c${length}-${i}`, title: "T", blockedBy: [last.id] });
+  }
+
+  const best = readyTasks(plan.state).tasks.map(({ name }) => Number(name.slice(5)));
+
+  expect(best).toEqual([20_000, 19_999, 502, 501, 500, 1]);
 });

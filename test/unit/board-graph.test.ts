@@ -4,6 +4,7 @@ import { CARD, groupsOf, pack } from "../../src/board/page/layout.ts";
 import { criticalPath } from "../../src/model/critical-path.ts";
 import { Draft } from "../../src/model/draft.ts";
 import { DRAWN, frontOf, surroundingsOf } from "../../src/model/fold.ts";
+import { taskNames } from "../../src/model/queries.ts";
 import { EMPTY_STATE } from "../../src/model/state.ts";
 import { range } from "../support/world.mjs";
 
@@ -46,7 +47,7 @@ test("the critical path is as long as the longest of all unfinished chains", () 
           .flatMap(chainsTo)
           .map((chain) => [...chain, id]),
       ];
-      const chains = open(state.taskNames())
+      const chains = open(taskNames(state))
         .flatMap(chainsTo)
         .filter(({ length }) => length > 1);
       const daysOf = (ids) => ids.reduce((sum, id) => sum + state.task(id).effortDays, 0);

@@ -1,12 +1,12 @@
-import { closeSync, readFileSync, rmSync } from "node:fs";
+import { linkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Delta, Draft } from "../../model/draft.ts";
 import { EMPTY_STATE } from "../../model/state.ts";
 import { listDirectory } from "../../system/files.ts";
+import { readSealedJson, writeSealed } from "../../system/sealed-file.ts";
 import type { LogEntry, Version } from "../version.ts";
-import { INDEX_VERSION, type SnapshotInfo } from "./layout.ts";
-import { openSealed, writeSealed } from "./sealed-file.ts";
-import { Snapshot } from "./snapshot.ts";
+import { filesOf, INDEX_VERSION, type SnapshotInfo } from "./layout.ts";
+import { type KnownRows, Snapshot } from "./snapshot.ts";
 import { writeSnapshot } from "./write-snapshot.ts";
 
 /** The small file that each write replaces: a snapshot, and what has changed since it. */
@@ -16,27 +16,42 @@ interface Head {
   count: number;
   snapshot: SnapshotInfo | null;
   delta: Delta;
+  /** Where the ids in the delta are in the snapshot. */
+  rows: KnownRows;
   recent: LogEntry[] | null;
 }
 
 const HEAD = "head";
-/** Every read parses the delta, so past either size it is folded into a new snapshot. */
+/** The head as it was when the remote last had the same. */
+const SHARED = "shared";
+/** Every read parses and places the delta, so past any of these it is folded into a new snapshot. */
 const MAX_DELTA_RECORDS = 64;
+const MAX_DELTA_EDGES = 512;
 const MAX_HEAD_LENGTH = 256 * 1024;
 
 /** The version that was last saved here. Undefined if the index is missing or damaged. */
-export function loadIndex(directory: string, workstream: string): Version | undefined {
+export function loadIndex(directory: string, workstream: string, name = HEAD): Version | undefined {
   try {
-    const file = openSealed(join(directory, HEAD));
-    if (!file) return undefined;
-    const text = readFileSync(file.fd, "utf8");
-    closeSync(file.fd);
-    const { version, tip, count, snapshot, delta, recent } = JSON.parse(text) as Head;
-    if (version !== INDEX_VERSION) return undefined;
-    const base = snapshot ? Snapshot.open(directory, snapshot) : EMPTY_STATE;
+    const head = readHead(directory, name);
+    if (!head) return undefined;
+    const { tip, count, snapshot, delta, rows, recent } = head;
+    const base = snapshot ? Snapshot.open(directory, snapshot)?.learn(rows) : EMPTY_STATE;
     return base && { workstream, tip, count, state: new Draft(base, delta), recent };
   } catch {
     return undefined;
+  }
+}
+
+export const loadShared = (directory: string, workstream: string): Version | undefined =>
+  loadIndex(directory, workstream, SHARED);
+
+/** Keeps the version that was last saved, for `loadShared`. */
+export function keepAsShared(directory: string): void {
+  try {
+    rmSync(join(directory, SHARED), { force: true });
+    linkSync(join(directory, HEAD), join(directory, SHARED));
+  } catch {
+    // The next merge then reads more.
   }
 }
 
@@ -44,8 +59,7 @@ export function loadIndex(directory: string, workstream: string): Version | unde
 export function saveIndex(directory: string, version: Version): Version {
   try {
     const delta = version.state.delta();
-    const records = delta.tasks.length + delta.addedNotes.length + delta.removedNotes.length;
-    const text = records <= MAX_DELTA_RECORDS && headText(version, delta);
+    const text = isSmall(delta) && isStillThere(directory, version) && headText(version, delta);
     if (text && text.length <= MAX_HEAD_LENGTH) {
       writeSealed(join(directory, HEAD), text, false);
       return version;
@@ -56,19 +70,43 @@ export function saveIndex(directory: string, version: Version): Version {
   }
 }
 
+function readHead(directory: string, name: string): Head | undefined {
+  const head = readSealedJson<Head>(join(directory, name));
+  return head?.version === INDEX_VERSION ? head : undefined;
+}
+
+function isSmall({ tasks, addedNotes, removedNotes }: Delta): boolean {
+  return (
+    tasks.length + addedNotes.length + removedNotes.length <= MAX_DELTA_RECORDS &&
+    tasks.reduce((sum, [, task]) => sum + (task?.blockedBy.length ?? 0), 0) <= MAX_DELTA_EDGES
+  );
+}
+
+/** Another process may have replaced the snapshot that a version lies on, which we still have open. */
+function isStillThere(directory: string, { state }: Version): boolean {
+  return !(state.base instanceof Snapshot) || state.base.isIn(directory);
+}
+
 function compact(directory: string, version: Version): Version {
-  const old = listDirectory(directory).filter((name) => name !== HEAD);
-  const info = writeSnapshot(directory, `${version.tip}.${process.pid}`, version.state);
+  const old = listDirectory(directory);
+  // Never a name in use, since a snapshot may lean on an older one.
+  const file = `snapshot-${process.pid}-${process.hrtime.bigint()}`;
+  const info = writeSnapshot(directory, file, version.state);
   const snapshot = Snapshot.open(directory, info);
   if (!snapshot) return version;
   const compacted = { ...version, state: new Draft(snapshot) };
   writeSealed(join(directory, HEAD), headText(compacted, compacted.state.delta()), false);
-  for (const name of old) if (name !== info.file) rmSync(join(directory, name), { force: true });
+  const kept = [HEAD, SHARED, ...[info, readHead(directory, SHARED)?.snapshot].flatMap(filesOf)];
+  for (const name of old) if (!kept.includes(name)) rmSync(join(directory, name), { force: true });
   return compacted;
 }
 
 function headText({ tip, count, state, recent }: Version, delta: Delta): string {
-  const snapshot = state.base instanceof Snapshot ? state.base.info : null;
-  const head: Head = { version: INDEX_VERSION, tip: tip ?? "", count, snapshot, delta, recent };
+  const base = state.base instanceof Snapshot ? state.base : undefined;
+  const rows = base?.rowsOf(delta.tasks.flatMap(([id, task]) => [id, ...(task?.blockedBy ?? [])]));
+  const head: Head = {
+    ...{ version: INDEX_VERSION, tip: tip ?? "", count, snapshot: base?.info ?? null },
+    ...{ delta, rows: rows ?? {}, recent },
+  };
   return JSON.stringify(head);
 }

@@ -2,8 +2,8 @@ import { COLUMNS } from "../../model/graph.ts";
 import { hashText } from "../../model/names.ts";
 import type { WorkstreamRecord } from "../../model/state.ts";
 
-/** Raise it when the index's files change shape; old ones are then rebuilt. */
-export const INDEX_VERSION = 3;
+/** Raise it when the index's files change shape, or a rule behind a kept answer changes. */
+export const INDEX_VERSION = 4;
 
 export const ID_LENGTH = 16;
 
@@ -36,17 +36,27 @@ export const SECTIONS = {
 export type SectionName = keyof typeof SECTIONS;
 export type Section<Name extends SectionName> = (typeof SECTIONS)[Name]["prototype"];
 
-/** What a reader needs to find its way in a snapshot file. */
-export interface SnapshotInfo {
+/** The bulk of a snapshot. One that extends another leaves these where they were first written. */
+export const HEAPS = ["tasks", "notes"] as const;
+
+export interface SnapshotFile {
   file: string;
   bytes: number;
-  /** The size of the last snapshot that was made afresh, and so held nothing out of date. */
-  freshBytes: number;
   /** The offset in bytes, and the number of items. */
-  sections: Record<SectionName, [offset: number, length: number]>;
+  sections: { [Name in SectionName]?: [offset: number, length: number] };
+}
+
+/** What a reader needs to find its way in a snapshot. */
+export interface SnapshotInfo extends SnapshotFile {
+  /** The last snapshot that was made afresh, if that is another. It holds the start of each heap. */
+  fresh?: SnapshotFile | undefined;
   workstream: WorkstreamRecord;
   counts: number[];
   sortedRows: number;
+}
+
+export function filesOf(info: SnapshotInfo | null | undefined): string[] {
+  return info ? [info.file, ...(info.fresh ? [info.fresh.file] : [])] : [];
 }
 
 /** An open-addressed hash table from keys to their rows plus one. Zero is an empty slot. */

@@ -1,10 +1,13 @@
-import { closeSync, readSync } from "node:fs";
+import { closeSync, existsSync, readSync } from "node:fs";
 import { join } from "node:path";
 import type { Conflict } from "../../model/change.ts";
 import { dependentRows, type Graph } from "../../model/graph.ts";
 import type { State, WorkstreamRecord } from "../../model/state.ts";
 import type { Note, Task } from "../../model/task.ts";
+import { blockerCount, MANY_BLOCKERS, taskFromJson } from "../../model/wide-task.ts";
+import { openSealed } from "../../system/sealed-file.ts";
 import {
+  filesOf,
   findRow,
   ID_LENGTH,
   SECTIONS,
@@ -12,16 +15,18 @@ import {
   type SectionName,
   type SnapshotInfo,
 } from "./layout.ts";
-import { openSealed } from "./sealed-file.ts";
 
 /** One small read costs about as much as loading this many bytes of a section. */
-const BYTES_PER_READ = 16 * 1024;
+const BYTES_PER_READ = 4 * 1024;
 const CHUNK_BYTES = 1024 * 1024;
 
 /** The file stays open for as long as a state uses it, even once a newer one has replaced it. */
 const descriptors = new FinalizationRegistry(closeSync);
 
-/** A whole state in one file, of which a command reads only the parts that it asks about. */
+/** Rows by id, with null for none. */
+export type KnownRows = Record<string, number | null>;
+
+/** A whole state on disk, of which a command reads only the parts that it asks about. */
 export class Snapshot implements State {
   readonly workstream: WorkstreamRecord;
   private readonly loaded: { [Name in SectionName]?: Section<SectionName> } = {};
@@ -29,29 +34,61 @@ export class Snapshot implements State {
   private readonly reads: { [Name in SectionName]?: number } = {};
   private readonly knownGraph: Graph;
 
+  private readonly wideTasks = new Map<string, Task>();
+  private knownRows: KnownRows = {};
+  /** A listing asks for the row of the id that it was just given. */
+  private last: { id: string; row: number } | undefined;
+
   private constructor(
     readonly info: SnapshotInfo,
     private readonly fd: number,
+    private readonly freshFd: number,
   ) {
     this.workstream = info.workstream;
-    const rows = info.sections.phase[1];
+    const rows = this.length("phase");
     this.knownGraph = {
       rows,
-      edges: Math.max(0, info.sections.dependent[1] - 1),
+      edges: Math.max(0, this.length("dependent") - 1),
       sortedRows: info.sortedRows,
       counts: info.counts,
       column: (name) => this.section(name) as never,
-      copyColumn: (name, into) => this.read(name, into.subarray(0, info.sections[name][1])),
-      idAt: (row) => this.text("ids", row * ID_LENGTH, (row + 1) * ID_LENGTH),
-      rowOf: (id) => this.find("idTable", id, this.knownGraph.idAt),
+      copyColumn: (name, into) => this.read(name, into.subarray(0, this.length(name))),
+      idAt: (row) => {
+        this.last = { id: this.text("ids", row * ID_LENGTH, (row + 1) * ID_LENGTH), row };
+        return this.last.id;
+      },
+      rowOf: (id) => {
+        if (id === this.last?.id) return this.last.row;
+        if (Object.hasOwn(this.knownRows, id)) return this.knownRows[id] ?? undefined;
+        return this.find("idTable", id, this.knownGraph.idAt);
+      },
     };
-    descriptors.register(this, fd);
   }
 
   static open(directory: string, info: SnapshotInfo): Snapshot | undefined {
-    const file = openSealed(join(directory, info.file));
-    const snapshot = file && new Snapshot(info, file.fd);
-    return file?.size === info.bytes ? snapshot : undefined;
+    const files = [info, info.fresh ?? []].flat().map(({ file, bytes }) => {
+      const opened = openSealed(join(directory, file));
+      return { fd: opened?.fd ?? -1, isWhole: opened?.size === bytes };
+    });
+    const snapshot = new Snapshot(info, files[0]!.fd, files.at(-1)!.fd);
+    for (const { fd } of files) if (fd >= 0) descriptors.register(snapshot, fd);
+    return files.every(({ isWhole }) => isWhole) ? snapshot : undefined;
+  }
+
+  isIn(directory: string): boolean {
+    return filesOf(this.info).every((file) => existsSync(join(directory, file)));
+  }
+
+  /** Takes what `rowsOf` gave for this snapshot. */
+  learn(rows: KnownRows): this {
+    this.knownRows = rows;
+    return this;
+  }
+
+  rowsOf(ids: readonly string[]): KnownRows {
+    const rows = Object.fromEntries(ids.map((id) => [id, this.knownGraph.rowOf(id) ?? null]));
+    this.learn(rows);
+    return rows;
   }
 
   graph(): Graph {
@@ -65,7 +102,10 @@ export class Snapshot implements State {
   task(id: string): Task | undefined {
     const row = this.knownGraph.rowOf(id);
     const entry = row === undefined ? 0 : this.item("entry", row);
-    return entry ? JSON.parse(this.entry("tasks", "taskEnds", entry - 1)) : undefined;
+    if (!entry) return undefined;
+    const task = this.wideTasks.get(id) ?? taskFromJson(this.entry("tasks", "taskEnds", entry - 1));
+    if (blockerCount(task) > MANY_BLOCKERS) this.wideTasks.set(id, task);
+    return task;
   }
 
   idOf(name: string): string | undefined {
@@ -74,15 +114,14 @@ export class Snapshot implements State {
     return row === undefined ? undefined : this.knownGraph.idAt(row);
   }
 
-  taskNames(): string[] {
+  namesAt(rows: readonly number[]): string[] {
     // Names are ASCII, so an offset in bytes is one in the text.
     const text = this.text("names", 0, this.length("names"));
-    const ends = this.section("nameEnds");
-    const names: string[] = [];
-    for (const entry of this.section("entry")) {
-      if (entry) names.push(text.slice(ends[entry - 2] ?? 0, ends[entry - 1]));
-    }
-    return names;
+    const [entries, ends] = [this.section("entry"), this.section("nameEnds")];
+    return rows.map((row) => {
+      const entry = entries[row] ?? 0;
+      return entry ? text.slice(entry > 1 ? ends[entry - 2] : 0, ends[entry - 1]) : "";
+    });
   }
 
   dependents(id: string): string[] {
@@ -106,7 +145,12 @@ export class Snapshot implements State {
   }
 
   length(name: SectionName): number {
-    return this.info.sections[name][1];
+    return this.inherited(name) + this.ownLength(name);
+  }
+
+  /** How much of a section lies in this snapshot's own file. */
+  ownLength(name: SectionName): number {
+    return this.info.sections[name]?.[1] ?? 0;
   }
 
   section(name: SectionName): Section<SectionName> {
@@ -114,12 +158,16 @@ export class Snapshot implements State {
     return this.loaded[name];
   }
 
-  /** A section's bytes, a piece at a time. Each piece overwrites the last. */
+  /** The bytes of a section's own part, a piece at a time. Each piece overwrites the last. */
   *chunks(name: SectionName): Generator<Uint8Array> {
-    const size = this.length(name) * SECTIONS[name].BYTES_PER_ELEMENT;
+    const size = this.ownLength(name) * SECTIONS[name].BYTES_PER_ELEMENT;
     const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES));
     for (let at = 0; at < size; at += CHUNK_BYTES)
-      yield this.read(name, buffer.subarray(0, size - at), at);
+      yield this.read(name, buffer.subarray(0, size - at), this.inherited(name) + at);
+  }
+
+  private inherited(name: SectionName): number {
+    return this.info.fresh?.sections[name]?.[1] ?? 0;
   }
 
   private noteRange(id: string): [number, number] {
@@ -156,8 +204,14 @@ export class Snapshot implements State {
   }
 
   private read<Into extends Section<SectionName>>(name: SectionName, into: Into, from = 0): Into {
-    const position = this.info.sections[name][0] + from * into.BYTES_PER_ELEMENT;
-    readSync(this.fd, into, 0, into.byteLength, position);
+    const start = from * into.BYTES_PER_ELEMENT;
+    // Only heaps are inherited, and their items are bytes.
+    const [freshOffset = 0, inherited = 0] = this.info.fresh?.sections[name] ?? [];
+    const old = Math.max(0, Math.min(into.byteLength, inherited - start));
+    if (old > 0) readSync(this.freshFd, into, 0, old, freshOffset + start);
+    if (old === into.byteLength) return into;
+    const position = this.info.sections[name]![0] + start + old - inherited;
+    readSync(this.fd, into, old, into.byteLength - old, position);
     return into;
   }
 }

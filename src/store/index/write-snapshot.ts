@@ -1,24 +1,21 @@
 import { join } from "node:path";
 import { Draft } from "../../model/draft.ts";
-import {
-  COLUMNS,
-  type ColumnName,
-  EMPTY_GRAPH,
-  type Graph,
-  patchGraph,
-} from "../../model/graph.ts";
+import { COLUMNS, type ColumnName, type Graph, patchGraph } from "../../model/graph.ts";
 import { hashText } from "../../model/names.ts";
 import { allTasks } from "../../model/queries.ts";
-import type { State } from "../../model/state.ts";
+import { EMPTY_STATE, type State } from "../../model/state.ts";
 import { oldestFirst, type Task } from "../../model/task.ts";
+import { taskToJson } from "../../model/wide-task.ts";
+import { writeSealed } from "../../system/sealed-file.ts";
 import {
   buildTable,
+  HEAPS,
   SECTIONS,
   type Section,
   type SectionName,
+  type SnapshotFile,
   type SnapshotInfo,
 } from "./layout.ts";
-import { writeSealed } from "./sealed-file.ts";
 import { Snapshot } from "./snapshot.ts";
 
 const TEXT_BATCH = 128;
@@ -29,18 +26,17 @@ const MAX_UNSORTED_ROWS = 1000;
 type Content = { extends?: Snapshot | undefined; parts: Section<SectionName>[] };
 
 /**
- * Copies the snapshot under a draft as bytes, and appends what the draft changed. Once half of a
- * snapshot is out of date, it starts afresh, which is the same work with every task as a change.
+ * Copies the snapshot under a draft as bytes, but for its heaps, and appends what the draft changed.
+ * Once that has doubled it, it starts afresh, which is the same work with every task as a change.
  */
 export function writeSnapshot(directory: string, file: string, state: Draft): SnapshotInfo {
-  const base =
-    state.base instanceof Snapshot && isWorthExtending(state.base, state) ? state.base : undefined;
-  const oldGraph = base?.graph() ?? EMPTY_GRAPH;
+  const under = state.base instanceof Snapshot ? state.base : undefined;
+  const base = under?.isIn(directory) && isWorthExtending(under, state) ? under : undefined;
   const tasks = (base ? liveTasks(state) : tasksOf(state)).sort(oldestFirst);
   const changed = new Map<string, Task | null>(tasks.map((task) => [task.id, task]));
   for (const [id, task] of base ? state.changedTasks : [])
     if (!task && base?.task(id)) changed.set(id, null);
-  const graph = patchGraph(oldGraph, changed);
+  const graph = patchGraph(base ?? EMPTY_STATE, changed);
   const { addedNotes, removedNotes } = state.delta();
   const noted = base
     ? new Set([...addedNotes, ...removedNotes].map(({ task }) => task))
@@ -50,23 +46,22 @@ export function writeSnapshot(directory: string, file: string, state: Draft): Sn
     SectionName,
     Content,
   ][];
-  const sections = {} as SnapshotInfo["sections"];
+  const sections: SnapshotInfo["sections"] = {};
   let bytes = 0;
   for (const [name, content] of contents) {
     const length = content.parts.reduce(
       (sum, part) => sum + part.length,
-      content.extends?.length(name) ?? 0,
+      content.extends?.ownLength(name) ?? 0,
     );
     sections[name] = [bytes, length];
     bytes += length * SECTIONS[name].BYTES_PER_ELEMENT;
   }
   writeSealed(join(directory, file), bytesOf(contents), true);
   const { workstream } = state;
-  const freshBytes = base?.info.freshBytes ?? bytes;
   return {
     file,
     bytes,
-    freshBytes,
+    fresh: base && (base.info.fresh ?? heapsOf(base.info)),
     sections,
     workstream,
     counts: graph.counts,
@@ -74,11 +69,17 @@ export function writeSnapshot(directory: string, file: string, state: Draft): Sn
   };
 }
 
+function heapsOf({ file, bytes, sections }: SnapshotFile): SnapshotFile {
+  return { file, bytes, sections: Object.fromEntries(HEAPS.map((name) => [name, sections[name]])) };
+}
+
 function isWorthExtending(base: Snapshot, state: Draft): boolean {
   const { rows, sortedRows } = base.graph();
   const changes = state.changedTasks.size;
+  const { bytes, fresh } = base.info;
+  const inherited = HEAPS.reduce((sum, name) => sum + base.length(name) - base.ownLength(name), 0);
   return (
-    base.info.bytes < 2 * base.info.freshBytes &&
+    (!fresh || bytes + inherited < 2 * fresh.bytes) &&
     changes < rows / 2 &&
     rows - sortedRows + changes < MAX_UNSORTED_ROWS
   );
@@ -144,15 +145,16 @@ function buildSections(
     textOf: (item: T) => string,
   ): [Content, Content] => {
     const [ends, parts] = packTexts(items, textOf, base?.length(name) ?? 0);
+    const staysPut = !base?.info.fresh && HEAPS.some((heap) => heap === name);
     return [
-      { extends: base, parts },
+      { extends: staysPut ? undefined : base, parts },
       { extends: base, parts: [ends] },
     ];
   };
   const oldRows = base?.graph().rows ?? 0;
   const newIds = Array.from({ length: graph.rows - oldRows }, (_, i) => graph.idAt(oldRows + i));
   const [names, nameEnds] = appended("names", tasks, ({ name }) => name);
-  const [taskTexts, taskEnds] = appended("tasks", tasks, (task) => JSON.stringify(task));
+  const [taskTexts, taskEnds] = appended("tasks", tasks, taskToJson);
   const [noteTexts, noteEnds] = appended("notes", notes, (note) => JSON.stringify(note));
   const columns = (Object.keys(COLUMNS) as ColumnName[]).map((name) => [
     name,

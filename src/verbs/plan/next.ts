@@ -1,6 +1,6 @@
 import { readWorkstream } from "../../flows/scope.ts";
 import { step } from "../../model/command.ts";
-import { readyTasks } from "../../model/queries.ts";
+import { bestTasks } from "../../store/index/best-tasks.ts";
 import { defineVerb } from "../define.ts";
 import { atMost, limit, workstream } from "../fields.ts";
 import { cutNotice, nextLine } from "../views/layout.ts";
@@ -15,7 +15,7 @@ export default defineVerb({
 
   async run(context, { limit, workstream }) {
     const version = await readWorkstream(context, workstream);
-    return taskList(version, readyTasks(version.state, atMost(limit)));
+    return taskList(version, await bestTasks(context.store, version, atMost(limit)));
   },
 
   text(tasks) {

@@ -1,14 +1,20 @@
 import { readTask } from "../../flows/scope.ts";
-import { blockersOf, dependentsOf } from "../../model/queries.ts";
+import { tasksById } from "../../model/state.ts";
+import { oldestFirst } from "../../model/task.ts";
 import { oneLine, plural, shortId, someOf } from "../../model/text.ts";
+import { blockerCount, firstBlockers, MANY_BLOCKERS } from "../../model/wide-task.ts";
 import { defineVerb } from "../define.ts";
 import { taskName, workstream } from "../fields.ts";
 import { indent, table } from "../views/layout.ts";
-import { nameOf, noteLines, noteView, phaseText, type TaskView, taskView } from "../views/task.ts";
+import { nameOf, noteLines, noteView, phaseText, taskView } from "../views/task.ts";
 
 const NOTES_IN_JSON = 50;
 const NOTES_IN_TEXT = 5;
 const NOTE_WIDTH = 600;
+const RELATED_IN_TEXT = 8;
+
+/** The rows of text that tell of a result's edges. */
+const edgeLines = new WeakMap<object, () => string[][]>();
 
 export default defineVerb({
   summary: "Show a task, its edges and its latest notes",
@@ -19,24 +25,43 @@ export default defineVerb({
   async run(context, input) {
     const { version, task } = await readTask(context, input);
     const { state } = version;
-    return {
+    const dependents = state.dependents(task.id);
+    const views = (ids: string[]) =>
+      tasksById(state, ids)
+        .sort(oldestFirst)
+        .map((other) => taskView(version, other));
+    const line = (ids: string[], count: number) =>
+      someOf(
+        views(ids).map(({ name, substate }) => `${name} (${substate})`),
+        RELATED_IN_TEXT,
+        count,
+      );
+    const shown = {
       task: taskView(version, task),
-      blockers: blockersOf(state, task).map((other) => taskView(version, other)),
-      dependents: dependentsOf(state, task).map((other) => taskView(version, other)),
+      // Text names only a few, so an umbrella's thousands are read only for JSON.
+      get blockers() {
+        return views(task.blockedBy);
+      },
+      get dependents() {
+        return views(dependents);
+      },
       notes: state.notes(task.id, NOTES_IN_JSON).map(noteView),
       noteCount: state.noteCount(task.id),
     };
+    edgeLines.set(shown, () => [
+      ["blocked by", line(firstBlockers(task, MANY_BLOCKERS), blockerCount(task))],
+      ["blocks", line(dependents.toSorted().slice(0, MANY_BLOCKERS), dependents.length)],
+    ]);
+    return shown;
   },
 
-  text({ task, blockers, dependents, notes, noteCount }) {
-    const related = (tasks: TaskView[]) =>
-      someOf(tasks.map(({ name, substate }) => `${name} (${substate})`));
+  text(result) {
+    const { task, notes, noteCount } = result;
     const facts = [
       ["state", phaseText(task)],
       ["owner", oneLine(task.owner ?? "")],
       ["worth", `impact ${task.impact}, effort ${task.effortDays}d`],
-      ["blocked by", related(blockers)],
-      ["blocks", related(dependents)],
+      ...(edgeLines.get(result)?.() ?? []),
       ["reviews", task.reviews ?? ""],
       ["files", oneLine(someOf(task.files))],
       ["labels", oneLine(someOf(task.labels))],

@@ -11,9 +11,10 @@ export function list<Item>(items: Item[], total = items.length): List<Item> {
   return { items, count: items.length, total };
 }
 
-export function flatten(lines: Lines): string[] {
-  if (typeof lines === "string") return [lines];
-  return lines ? lines.flatMap(flatten) : [];
+export function flatten(lines: Lines, flat: string[] = []): string[] {
+  if (typeof lines === "string") flat.push(lines);
+  else if (lines) for (const part of lines) flatten(part, flat);
+  return flat;
 }
 
 export const indent = (lines: Lines): string[] =>
@@ -22,12 +23,13 @@ export const indent = (lines: Lines): string[] =>
 /** Rows with their columns lined up. A column that is empty throughout takes no room. */
 export function table(rows: readonly (readonly string[])[]): string[] {
   const widths: number[] = [];
-  for (const row of rows) {
-    for (const [i, cell] of row.entries()) widths[i] = Math.max(widths[i] ?? 0, cell.length);
-  }
-  const cells = (row: readonly string[]) =>
-    row.flatMap((cell, i) => (widths[i] ? cell.padEnd(widths[i]) : []));
-  return rows.map((row) => cells(row).join("  ").trimEnd());
+  const widen = (cell: string, i: number) => {
+    widths[i] = Math.max(widths[i] ?? 0, cell.length);
+  };
+  for (const row of rows) row.forEach(widen);
+  const add = (line: string, cell: string, i: number) =>
+    widths[i] ? line + cell.padEnd(widths[i] + 2) : line;
+  return rows.map((row) => row.reduce(add, "").trimEnd());
 }
 
 /** Says what a list left out. */

@@ -6,10 +6,11 @@ import {
   countTasks,
   listTasks,
   type Page,
-  readyTasks,
   unlandedTasks,
 } from "../../model/queries.ts";
 import { oneLine, plural } from "../../model/text.ts";
+import { blockerCount, MANY_BLOCKERS } from "../../model/wide-task.ts";
+import { bestTasks } from "../../store/index/best-tasks.ts";
 import { newestEntries } from "../../store/log.ts";
 import type { Version } from "../../store/version.ts";
 import type { Lines } from "../define.ts";
@@ -19,7 +20,7 @@ import { agentRows } from "./agent-rows.ts";
 import { mayLand } from "./landing.ts";
 import { indent, isoTime, nextLine } from "./layout.ts";
 import { logRows, logView } from "./log.ts";
-import { MANY_BLOCKERS, nameOf, type TaskView, taskRows, taskView } from "./task.ts";
+import { nameOf, type TaskView, taskRows, taskView } from "./task.ts";
 
 const SHOWN = 10;
 const SHOWN_IN_TEXT = 5;
@@ -39,10 +40,11 @@ export async function stateView(context: Context, version: Version) {
   const { store } = context;
   const { workstream, state } = version;
   const views = ({ tasks }: Page) =>
-    tasks.map((task) => ({
-      ...taskView(version, { ...task, blockedBy: task.blockedBy.slice(0, MANY_BLOCKERS) }),
-      blockerCount: task.blockedBy.length,
-    }));
+    tasks.map((task) =>
+      Object.assign(taskView(version, task, { maxBlockers: MANY_BLOCKERS }), {
+        blockerCount: blockerCount(task),
+      }),
+    );
   const unlanded = unlandedTasks(state, SHOWN);
   const conflicts = state.conflicts();
   const recent = await newestEntries(store, version, SHOWN_IN_TEXT);
@@ -54,7 +56,7 @@ export async function stateView(context: Context, version: Version) {
       ...(await hostedViews(context, "state", workstream)),
     ],
     inProgress: views(listTasks(state, { substates: ["active"] }, 2 * SHOWN)),
-    ready: views(readyTasks(state, SHOWN)),
+    ready: views(await bestTasks(store, version, SHOWN)),
     blocked: views(blockedTasks(state, SHOWN)),
     triage: views(listTasks(state, { substates: ["triage"] }, SHOWN)),
     landable: views(unlanded),

@@ -1,18 +1,17 @@
 import type { NamedState } from "../../model/lookup.ts";
-import { blockersOf, type Page } from "../../model/queries.ts";
+import { ALL, blockerNames, type Page } from "../../model/queries.ts";
 import { commitsShown, type Note, statusOf, type Task } from "../../model/task.ts";
 import { oneLine } from "../../model/text.ts";
+import { blockerCount, MANY_BLOCKERS } from "../../model/wide-task.ts";
 import type { Lines } from "../define.ts";
 import { indent, isoTime, list, minute, table } from "./layout.ts";
 
-export const MANY_BLOCKERS = 50;
-
 /** A task as users see it: names in place of ids. */
-export function taskView(source: NamedState, task: Task) {
+export function taskView(source: NamedState, task: Task, { maxBlockers = ALL } = {}) {
   const { substate, owner } = task.progress;
   const { commits, landed } = commitsShown(task);
-  const blockerNames = () => blockersOf(source.state, task).map(({ name }) => name);
-  const isWide = task.blockedBy.length > MANY_BLOCKERS;
+  const blockedBy = () => blockerNames(source.state, task, maxBlockers);
+  const isWide = blockerCount(task) > MANY_BLOCKERS;
   const view = {
     name: task.name,
     workstream: source.workstream,
@@ -23,7 +22,7 @@ export function taskView(source: NamedState, task: Task) {
     impact: task.impact,
     effortDays: task.effortDays,
     roi: task.impact / task.effortDays,
-    blockedBy: isWide ? [] : blockerNames(),
+    blockedBy: isWide ? [] : blockedBy(),
     files: task.files,
     labels: task.labels,
     reviews: (task.reviews && source.state.task(task.reviews)?.name) ?? null,
@@ -34,7 +33,7 @@ export function taskView(source: NamedState, task: Task) {
     updatedAt: isoTime(task.updatedAt),
   };
   // Text output never asks for an umbrella's thousands of blockers, so they are read on demand.
-  return isWide ? Object.defineProperty(view, "blockedBy", { get: blockerNames }) : view;
+  return isWide ? Object.defineProperty(view, "blockedBy", { get: blockedBy }) : view;
 }
 
 export type TaskView = ReturnType<typeof taskView>;

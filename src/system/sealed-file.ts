@@ -1,5 +1,5 @@
-import { closeSync, fstatSync, openSync } from "node:fs";
-import { ifPresent, writeAtomically } from "../../system/files.ts";
+import { closeSync, existsSync, fstatSync, openSync, readFileSync } from "node:fs";
+import { ifPresent, writeAtomically } from "./files.ts";
 
 /**
  * Index files get this modification time. Anything that later writes to one moves it, which shows
@@ -15,9 +15,22 @@ export function writeSealed(
   writeAtomically(path, content, { durable, modifiedAt: SEAL_SECONDS });
 }
 
+/** Undefined if the file is missing, torn or was changed. */
+export function readSealedJson<T>(path: string): T | undefined {
+  let fd: number | undefined;
+  try {
+    fd = openSealed(path)?.fd;
+    return fd === undefined ? undefined : JSON.parse(readFileSync(fd, "utf8"));
+  } catch {
+    return undefined;
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
 /** A descriptor for the file, unless it is missing or was changed. */
 export function openSealed(path: string): { fd: number; size: number } | undefined {
-  const fd = ifPresent(() => openSync(path, "r"));
+  const fd = existsSync(path) ? ifPresent(() => openSync(path, "r")) : undefined;
   if (fd === undefined) return undefined;
   const { mtimeMs, size } = fstatSync(fd);
   if (mtimeMs === SEAL_SECONDS * 1000) return { fd, size };
