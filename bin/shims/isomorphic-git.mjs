@@ -7,4 +7,5 @@ export const CompressionStream = undefined;
 export const crypto = {
   subtle: { digest: (_algorithm, data) => createHash("sha1").update(data).digest() },
 };
-export const pako = { deflate: (data) => deflateSync(data, { level: 1 }) };
+// A file takes a block of the disk anyway, so a smaller object is not worth compressing.
+export const pako = { deflate: (data) => deflateSync(data, { level: data.length < 4000 ? 0 : 1 }) };

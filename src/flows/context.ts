@@ -81,14 +81,14 @@ export class Context {
   }
 
   async writer(): Promise<Writer> {
-    // Git starts while the objects are being made.
-    (await this.store.database()).refs.warmUp();
+    const settings = await this.settings();
+    (await this.store.database()).warmUp(settings);
     const { randomId } = await import("../system/ids.ts");
     this.group ??= randomId();
     return {
       store: this.store,
       group: this.group,
-      settings: await this.settings(),
+      settings,
       actor: await this.actor(),
     };
   }

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, listDirectory, readCache, readText, writeCache } from "../system/files.ts";
+import { listDirectory, readBytes, readCache, readText, writeCache } from "../system/files.ts";
 import { localPath, type Repository } from "./repository.ts";
 import { gitLines } from "./run.ts";
 
@@ -10,10 +10,30 @@ const LOOSE_REF = /^[0-9a-f]{40,64}\n$/;
 export async function readRef(repo: Repository, ref: string): Promise<string | null> {
   const loose = readText(join(repo.commonDir, ref));
   if (loose !== undefined && LOOSE_REF.test(loose)) return loose.trimEnd();
-  const folder = ref.slice(0, ref.lastIndexOf("/") + 1);
+  const folder = folderOf(ref);
   const refs = await (loose === undefined ? storedRefs(repo, folder) : askGit(repo, folder));
   return refs.get(ref.slice(folder.length)) ?? null;
 }
+
+/** What this worktree's HEAD points at, if its file says. */
+export async function readHead(repo: Repository): Promise<string | null> {
+  const head = readText(join(repo.gitDir, "HEAD")) ?? "";
+  const branch = /^ref: (refs\/heads\/[^.\n][^\n]*)\n$/.exec(head)?.[1];
+  return branch ? readRef(repo, branch) : LOOSE_REF.test(head) ? head.trimEnd() : null;
+}
+
+/** A ref's value by its own file or the packed refs. Undefined if neither holds an object's id. */
+export function refInFiles(repo: Repository, ref: string): string | undefined {
+  const loose = readText(join(repo.commonDir, ref));
+  if (loose !== undefined) return LOOSE_REF.test(loose) ? loose.trimEnd() : undefined;
+  const folder = folderOf(ref);
+  return packedRefs(repo, folder).get(ref.slice(folder.length));
+}
+
+const folderOf = (ref: string) => ref.slice(0, ref.lastIndexOf("/") + 1);
+
+export const usesReftable = ({ commonDir }: Repository): boolean =>
+  existsSync(join(commonDir, "reftable"));
 
 /** The refs directly in a folder such as `refs/mu/ws/`, by their last name. */
 export async function listRefs(repo: Repository, folder: string): Promise<Map<string, string>> {
@@ -36,12 +56,11 @@ export function refDirectories({ commonDir }: Repository, folder: string): strin
 }
 
 function storedRefs(repo: Repository, folder: string) {
-  const isReftable = existsSync(join(repo.commonDir, "reftable"));
-  return isReftable ? reftableRefs(repo, folder) : packedRefs(repo, folder);
+  return usesReftable(repo) ? reftableRefs(repo, folder) : packedRefs(repo, folder);
 }
 
 function packedRefs(repo: Repository, folder: string): Map<string, string> {
-  const packed = ifPresent(() => readFileSync(join(repo.commonDir, "packed-refs")));
+  const packed = readBytes(join(repo.commonDir, "packed-refs"));
   const first = packed?.indexOf(` ${folder}`) ?? -1;
   if (!packed || first < 0) return new Map();
   const end = packed.indexOf("\n", packed.lastIndexOf(` ${folder}`));

@@ -4,6 +4,7 @@ import { firstFreeName } from "../model/names.ts";
 import { ifPresent, listDirectory, readText, writeAtomically } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { porcelain, tryPorcelain } from "./porcelain.ts";
+import { usesReftable } from "./refs.ts";
 import { inWorktree, localPath, type Repository } from "./repository.ts";
 import { type GitPlace, git, gitLines, NO_HOOKS } from "./run.ts";
 
@@ -11,6 +12,8 @@ export interface Worktree {
   path: string;
   /** The full name of the branch that it has checked out. */
   branch: string | null;
+  /** Null before its first commit. */
+  head: string | null;
   bare: boolean;
 }
 
@@ -31,6 +34,7 @@ export async function listWorktrees(repo: Repository): Promise<Worktree[]> {
       return {
         path: value("worktree ") ?? "",
         branch: value("branch ") ?? null,
+        head: value("HEAD ")?.replace(/^0+$/, "") || null,
         bare: lines.includes("bare"),
       };
     });
@@ -42,7 +46,7 @@ export async function addWorktree(repo: Repository, path: string, commit: string
   await inTurn(repo, async () => {
     // The entry of a folder that was deleted, or never finished.
     unregister(repo, path);
-    if (existsSync(join(repo.commonDir, "reftable"))) await addThroughGit(repo, path, commit);
+    if (usesReftable(repo)) await addThroughGit(repo, path, commit);
     else register(repo, realpathSync(path), commit);
   });
 }

@@ -77,8 +77,7 @@ export async function readGateRecords(
 ): Promise<GateRecord[]> {
   if (!tip) return [];
   await checkGatesFormat(objects, tip);
-  const folder = await objects.find(`${tip}:${folderOf(tree)}`);
-  const entries = folder?.type === "tree" ? [...(await objects.tree(folder.oid))] : [];
+  const entries = [...(await objects.folder(tip, folderOf(tree)))];
   const records = await Promise.all(
     entries.map(([name, entry]) => recordAt(objects, `${folderOf(tree)}/${name}`, entry.oid)),
   );
@@ -111,7 +110,7 @@ export async function writeGateRecord(
   settings: Settings,
   record: GateRecord,
 ): Promise<void> {
-  const { repo, objects, refs } = database;
+  const { repo, objects } = database;
   const { withLock } = await import("../system/lock.ts");
   // The swap decides; the lock only saves retries.
   await withLock(localPath(repo, "locks", "gate-records"), async () => {
@@ -127,7 +126,7 @@ export async function writeGateRecord(
         message: `${record.gate}: ${record.result} on tree ${shortId(record.tree)}\n`,
         author: { name: record.actor, email: gitUser(settings, repo).email, at: record.at },
       });
-      if (await refs.update({ ref: GATES_REF, from, to })) return;
+      if (await database.moveRefs(settings, { ref: GATES_REF, from, to })) return;
     }
   });
 }

@@ -1,6 +1,5 @@
 import { gitUser, type Settings } from "../config/settings.ts";
-import type { RefUpdate } from "../git/ref-writer.ts";
-import { localPath } from "../git/repository.ts";
+import type { ObjectReader } from "../git/objects.ts";
 import { requireLive } from "../model/lookup.ts";
 import { SCRATCH } from "../model/names.ts";
 import type { Op } from "../model/op.ts";
@@ -56,7 +55,7 @@ export function write<T>(writer: Writer, workstream: string, edit: Edit<T>): Pro
 
 /** Never hold it across the network, a gate or a wait. */
 export function withWriteLock<T>(store: Store, workstream: string, action: () => Promise<T>) {
-  return withLock(localPath(store.repo, "locks", `workstream-${workstream}`), action);
+  return withLock(store.lockPath(workstream), action);
 }
 
 /** Builds the commit for an edit on any version, and moves no ref. */
@@ -64,6 +63,7 @@ export async function prepare<T>(
   writer: Writer,
   base: Version,
   edit: Edit<T>,
+  reader?: ObjectReader,
 ): Promise<Prepared<T>> {
   const { store, settings, actor, group } = writer;
   const { workstream, tip } = base;
@@ -93,7 +93,7 @@ export async function prepare<T>(
   };
   const delta = plan.state.delta();
   const database = await store.database();
-  const objects = database.objects.remembering();
+  const objects = (reader ?? database.objects).remembering();
   const content = {
     parents: [tip ?? [], edit.merging?.tip ?? []].flat(),
     files: await filesAfter(objects, tip, op, delta),
@@ -115,17 +115,18 @@ export async function prepare<T>(
   return { result, version };
 }
 
-/** Moves a workstream's ref to a version, with any other refs, if it still points at `from`. */
+/** Moves a workstream's ref to a version, if it still points at `from`. */
 export async function advance(
   { store, settings }: Pick<Writer, "store" | "settings">,
   from: string | null,
   version: Version,
-  ...others: RefUpdate[]
+  { indexLater = false } = {},
 ): Promise<boolean> {
-  const { refs } = await store.database();
+  const database = await store.database();
   const ref = workstreamRef(version.workstream);
-  if (!(await refs.update({ ref, from, to: version.tip }, ...others))) return false;
-  store.remember(version);
+  if (!(await database.moveRefs(settings, { ref, from, to: version.tip }))) return false;
+  if (indexLater) store.rememberSoon(version);
+  else store.remember(version);
   packNowAndThen(store.repo, settings, version.count);
   return true;
 }

@@ -26,7 +26,8 @@ export async function mergeGates(writer: Writer, theirs: string): Promise<void> 
     await checkRecords(database, differences);
     const merged = ours ? await union(writer, ours, theirs, differences) : theirs;
     if (merged === ours) return;
-    if (await database.refs.update({ ref: GATES_REF, from: ours, to: merged })) return;
+    if (await database.moveRefs(writer.settings, { ref: GATES_REF, from: ours, to: merged }))
+      return;
   }
 }
 

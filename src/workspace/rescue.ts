@@ -1,10 +1,10 @@
 import { copyFileSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Picker } from "../git/pick.ts";
-import { listRefs } from "../git/refs.ts";
+import { listRefs, usesReftable } from "../git/refs.ts";
 import { inWorktree } from "../git/repository.ts";
 import { type GitPlace, git, gitLines, tryGit } from "../git/run.ts";
-import { changedPaths } from "../git/worktrees.ts";
+import { changedPaths, listWorktrees } from "../git/worktrees.ts";
 import { shellStep } from "../model/command.ts";
 import { conflictError } from "../model/errors.ts";
 import { someOf } from "../model/text.ts";
@@ -46,7 +46,7 @@ export async function inspect(
   ]);
   let underway = Object.entries(UNDERWAY).find(([file]) => existsSync(join(gitDir, file)))?.[1];
   // With reftable, this one is a ref and no file.
-  if (!underway && existsSync(join(gitDir, "reftable"))) {
+  if (!underway && usesReftable(repo)) {
     const picking = await tryGit(place, ["rev-parse", "--quiet", "--verify", "CHERRY_PICK_HEAD"]);
     if (picking.exitCode === 0) underway = "cherry-pick";
   }
@@ -107,9 +107,7 @@ async function rescuedAlready({ repo, objects }: Database, folder: string, edits
 
 /** Git still has the head of a worktree whose folder was deleted. */
 async function headOfMissingFolder({ repo }: Database, { path }: Workspace) {
-  const lines = await gitLines(repo, ["worktree", "list", "--porcelain", "-z"]);
-  const at = lines.indexOf(`worktree ${path}`);
-  return at < 0 ? undefined : /^HEAD (?!0+$)(\w+)$/.exec(lines[at + 1] ?? "")?.[1];
+  return (await listWorktrees(repo)).find((worktree) => worktree.path === path)?.head;
 }
 
 async function commitEdits(

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readlinkSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readlinkSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { markProcess } from "../../src/system/process.ts";
@@ -73,4 +73,35 @@ test("the user's reference-transaction hook has no say in our refs", async ({ re
   await repo.start("chmod", ["+x", ".git/hooks/reference-transaction"]);
 
   expect((await repo.add("a")).name).toBe("a");
+});
+
+test("no write is lost while git itself locks and packs the ref", async ({ repo }) => {
+  await repo.add("a");
+  const rival = repo.start("sh", [
+    "-c",
+    `until [ -e ../stop ]; do
+       tip=$(git rev-parse refs/mu/ws/app)
+       { printf 'start\\nupdate refs/mu/ws/app %s %s\\nprepare\\n' $tip $tip; sleep 0.03; echo commit; } |
+         git update-ref --stdin
+       git pack-refs --all
+     done`,
+  ]);
+
+  await Promise.all(range(16).map((i) => repo.mu("task note a", `note ${i}`))).finally(() =>
+    repo.write({ "../stop": "" }),
+  );
+
+  expect((await rival).stdout).toContain("commit: ok");
+  expect(await contents(repo)).toHaveLength(16);
+  expect((await repo.tryGit("fsck --strict")).exitCode).toBe(0);
+});
+
+test("in a repository that a group shares, a write's files are the group's", async ({ repo }) => {
+  await repo.add("a");
+  await repo.git("config core.sharedRepository group");
+
+  await repo.start("sh", ["-c", "umask 077 && git mu task note a hello"]);
+
+  expect(await contents(repo)).toEqual(["hello"]);
+  expect(statSync(join(repo.path, ".git/refs/mu/ws/app")).mode & 0o060).toBe(0o060);
 });
