@@ -13,9 +13,14 @@ const ARRAY_TYPE = 0x80;
 export function encode(value: unknown): Uint8Array {
   if (!Array.isArray(value) || value.length < LONG_LIST) return encoder.encode(canonical(value));
   // Item by item, each sorted copy dies young, and the encoder's buffer stays small.
-  const head = Buffer.from(encoder.encode(value.length));
+  return listOf(value.map(encode));
+}
+
+/** The array of these encoded items. */
+export function listOf(items: Uint8Array[]): Buffer {
+  const head = Buffer.from(encoder.encode(items.length));
   head[0] = head.readUint8() | ARRAY_TYPE;
-  return Buffer.concat([head, ...value.map(encode)]);
+  return Buffer.concat([head, ...items]);
 }
 
 export function decode(bytes: Uint8Array): unknown {

@@ -33,5 +33,11 @@ export const taskPath = (id: string): string => `${shardOf(id)}/${bucket(id.slic
 /** A longer list of changes gets its own file, so that reading the log stays cheap. */
 export const MAX_INLINE_CHANGES = 64;
 
-/** A page of notes is full once it holds this much text. */
+/** One write fills a page of notes up to this many bytes. */
 export const NOTE_PAGE_SIZE = 16 * 1024;
+
+/**
+ * A later write adds to a page only while it is smaller than this. Each such write copies the page
+ * and the list of pages, so the two are kept about the same size.
+ */
+export const openPageSize = (pages: number): number => 2048 + 32 * pages;

@@ -4,10 +4,13 @@ import { type Delta, Draft } from "../model/draft.ts";
 import { equal } from "../model/equal.ts";
 import type { State } from "../model/state.ts";
 import type { Note, Task } from "../model/task.ts";
+import { decode, listOf } from "./cbor.ts";
 import { FILES, shardOf, taskPath } from "./format.ts";
+import { itemsOf } from "./plain-cbor.ts";
 import { malformed, type RecordReader } from "./records.ts";
 
 const PAGE = /^(0|[1-9]\d{0,8})$/;
+const FEW_ITEMS = 100;
 
 /**
  * How the state in commit `to` differs from `base`, the state in commit `from`. Reads only the
@@ -25,6 +28,10 @@ export async function readDelta(
   const differs = (name: string) => oldRoot.get(name)?.oid !== newRoot.get(name)?.oid;
   const open = ([before, after]: Pair<Tree>, name: string): Promise<Pair<Tree>> =>
     Promise.all([objects.tree(before.get(name)?.oid), objects.tree(after.get(name)?.oid)]);
+  const fileIn = (folder: Tree, name: string) => {
+    const entry = folder.get(name);
+    return entry && objects.read(entry.oid, "blob");
+  };
 
   /** The records that went and came in each shard that differs. */
   async function compare<Item extends Task | Note>(
@@ -34,24 +41,22 @@ export async function readDelta(
     const shards = await open([oldRoot, newRoot], kind);
     const comparisons = changedNames(...shards).map(async (shard) => {
       const folder = await open(shards, shard);
-      const names = changedNames(...folder);
-      const load = async (side: Tree) => {
-        const present = names.filter((name) => side.has(name));
-        const files = await Promise.all(present.map((name) => records.read(kind, side.get(name))));
-        const byId = new Map<string, Item>();
-        for (const [i, name] of present.entries()) {
-          if (kind === "notes" && !PAGE.test(name))
-            throw refuse(`a page in notes/${shard} is not named by a number`);
-          for (const item of files[i] as Item[]) {
-            if (byId.has(item.id)) throw refuse(`an id appears twice in ${kind}/${shard}`);
-            if (!belongs(item, shard, name))
-              throw refuse(`${item.id} does not belong in ${kind}/${shard}/${name}`);
-            byId.set(item.id, item);
-          }
+      const [before, after] = [new Map<string, Item>(), new Map<string, Item>()];
+      const files = changedNames(...folder).map(async (name) => {
+        const [old, now] = await Promise.all([fileIn(folder[0], name), fileIn(folder[1], name)]);
+        if (now && kind === "notes" && !PAGE.test(name))
+          throw refuse(`a page in notes/${shard} is not named by a number`);
+        return { name, ...differingItems<Item>(records, kind, old, now) };
+      });
+      for (const { name, went, came } of await Promise.all(files)) {
+        for (const item of went) before.set(item.id, item);
+        for (const item of came) {
+          if (after.has(item.id)) throw refuse(`an id appears twice in ${kind}/${shard}`);
+          if (!belongs(item, shard, name))
+            throw refuse(`${item.id} does not belong in ${kind}/${shard}/${name}`);
+          after.set(item.id, item);
         }
-        return byId;
-      };
-      const [before, after] = await Promise.all([load(folder[0]), load(folder[1])]);
+      }
       const only = (here: Map<string, Item>, there: Map<string, Item>) =>
         [...here.values()].filter((item) => !equal(item, there.get(item.id)));
       return { gone: only(before, after), come: only(after, before) };
@@ -82,6 +87,32 @@ export async function readDelta(
   const problem = brokenRule(base, delta, !from);
   if (problem) throw refuse(problem);
   return delta;
+}
+
+/** The items that went from a file, which were checked before, and those that came. */
+function differingItems<Item extends Task | Note>(
+  records: RecordReader,
+  kind: "tasks" | "notes",
+  old: Buffer | undefined,
+  now: Buffer | undefined,
+): { went: Item[]; came: Item[] } {
+  const compared = (went?: Buffer, came?: Buffer) => ({
+    went: (went ? decode(went) : []) as Item[],
+    came: (came ? records.parse(kind, came) : []) as Item[],
+  });
+  const [before, after] = old && now ? [itemsOf(old), itemsOf(now)] : [];
+  if (!before || !after) return compared(old, now);
+
+  // Most of a file stays as it was, and need not be decoded.
+  const left = new Map(before.map((bytes) => [bytes.toString("latin1"), bytes]));
+  const kept = new Set(left.keys());
+  const fresh = after.filter((bytes) => !left.delete(bytes.toString("latin1")));
+  if (fresh.length > FEW_ITEMS) return compared(old, now);
+  for (const text of left.keys()) kept.delete(text);
+  const result = compared(listOf([...left.values()]), listOf(fresh));
+  // An id that may now be there twice is for the whole comparison to find.
+  const keptText = [...kept].join("");
+  return result.came.some(({ id }) => keptText.includes(id)) ? compared(old, now) : result;
 }
 
 type Pair<T> = [before: T, after: T];

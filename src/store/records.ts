@@ -48,9 +48,12 @@ export class RecordReader {
     kind: Kind,
     entry: TreeEntry | undefined,
   ): Promise<Records[Kind]> {
-    const what = `The ${kind} file of workstream ${this.workstream}`;
-    if (!entry) throw malformed(what, "it is missing");
-    return parseRecord(await this.objects.read(entry.oid, "blob"), SCHEMAS[kind], what);
+    if (!entry) throw malformed(this.fileName(kind), "it is missing");
+    return this.parse(kind, await this.objects.read(entry.oid, "blob"));
+  }
+
+  parse<Kind extends keyof Records>(kind: Kind, bytes: Uint8Array): Records[Kind] {
+    return parseRecord(bytes, SCHEMAS[kind], this.fileName(kind));
   }
 
   /** The top of a commit's tree, if this version can read it. */
@@ -77,5 +80,9 @@ export class RecordReader {
     const root = await this.root(commit);
     const op = await this.read("op", root.get(FILES.op));
     return { ...op, changes: op.changes ?? (await this.read("changes", root.get(FILES.changes))) };
+  }
+
+  private fileName(kind: keyof Records): string {
+    return `The ${kind} file of workstream ${this.workstream}`;
   }
 }

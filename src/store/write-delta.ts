@@ -6,15 +6,17 @@ import { groupBy } from "../model/group-by.ts";
 import type { Op } from "../model/op.ts";
 import type { Note, Task } from "../model/task.ts";
 import { compareText } from "../model/text.ts";
-import { decode, encode } from "./cbor.ts";
+import { decode, encode, listOf } from "./cbor.ts";
 import {
   FILES,
   FORMAT_VERSION,
   MAX_INLINE_CHANGES,
   NOTE_PAGE_SIZE,
+  openPageSize,
   shardOf,
   taskPath,
 } from "./format.ts";
+import { itemsOf } from "./plain-cbor.ts";
 
 type Files = NewCommit["files"];
 
@@ -35,7 +37,8 @@ export async function filesAfter(
   if (isLarge || root.has(FILES.changes))
     files.set(FILES.changes, isLarge ? encode(changes) : null);
   if (delta.workstream) files.set(FILES.workstream, encode(delta.workstream));
-  if (delta.conflicts) files.set(FILES.conflicts, listFile(delta.conflicts));
+  if (delta.conflicts)
+    files.set(FILES.conflicts, delta.conflicts.length > 0 ? encode(delta.conflicts) : null);
   await Promise.all([
     editTasks(objects, root, delta, files),
     editNotes(objects, root, delta, files),
@@ -43,11 +46,18 @@ export async function filesAfter(
   return files;
 }
 
-const listFile = (items: readonly unknown[]) => (items.length > 0 ? encode(items) : null);
+interface Stored {
+  id: string;
+  bytes: Uint8Array;
+}
 
-/** The parent's records were checked when its state was read. */
-async function readList<T>(objects: ObjectReader, entry: TreeEntry | undefined): Promise<T[]> {
-  return entry ? (decode(await objects.read(entry.oid, "blob")) as T[]) : [];
+const listFile = (items: Stored[]) =>
+  items.length > 0 ? listOf(items.map(({ bytes }) => bytes)) : null;
+
+/** A file's records, with their bytes. They were checked when the parent's state was read. */
+async function readList(objects: ObjectReader, entry: TreeEntry | undefined): Promise<Stored[]> {
+  const items = entry && itemsOf(await objects.read(entry.oid, "blob"));
+  return (items ?? []).map((bytes) => ({ id: (decode(bytes) as Task | Note).id, bytes }));
 }
 
 async function editTasks(objects: ObjectReader, root: Tree, delta: Delta, files: Files) {
@@ -57,9 +67,9 @@ async function editTasks(objects: ObjectReader, root: Tree, delta: Delta, files:
     const stored = await objects.tree(shards.get(shard)?.oid);
     const inFiles = [...groupBy(inShard, ([id]) => taskPath(id))].map(async ([path, changed]) => {
       const ids = new Set(changed.map(([id]) => id));
-      const tasks = (await readList<Task>(objects, stored.get(path.slice(shard.length + 1))))
+      const tasks = (await readList(objects, stored.get(path.slice(shard.length + 1))))
         .filter(({ id }) => !ids.has(id))
-        .concat(changed.map(([, task]) => task).filter((task) => task !== null))
+        .concat(changed.flatMap(([id, task]) => (task ? { id, bytes: encode(task) } : [])))
         .sort((a, b) => compareText(a.id, b.id));
       files.set(`${FILES.tasks}/${path}`, listFile(tasks));
     });
@@ -77,30 +87,32 @@ async function editNotes(objects: ObjectReader, root: Tree, delta: Delta, files:
 
   const edits = [...new Set([...added.keys(), ...removed.keys()])].map(async (shard) => {
     const stored = await objects.tree(shards.get(shard)?.oid);
-    const readPage = (page: number) => readList<Note>(objects, stored.get(String(page)));
     const numbers = [...stored.keys()].map(Number);
-    const edited = new Map<number, Note[]>();
+    const pathOf = (page: number) => `${FILES.notes}/${shard}/${page}`;
 
     const gone = new Set(removed.get(shard)?.map(({ id }) => id));
     for (const page of gone.size > 0 ? numbers : []) {
-      const notes = await readPage(page);
+      const notes = await readList(objects, stored.get(String(page)));
       const kept = notes.filter(({ id }) => !gone.has(id));
-      if (kept.length < notes.length) edited.set(page, kept);
+      if (kept.length < notes.length) files.set(pathOf(page), listFile(kept));
     }
 
-    let last = numbers.reduce((a, b) => Math.max(a, b), 0);
-    let notes = edited.get(last) ?? (await readPage(last));
-    let size = notes.reduce((sum, note) => sum + sizeOf(note), 0);
-    for (const note of added.get(shard) ?? []) {
-      if (size >= NOTE_PAGE_SIZE) [last, notes, size] = [last + 1, [], 0];
-      notes.push(note);
-      size += sizeOf(note);
-      edited.set(last, notes);
+    const fresh = (added.get(shard) ?? []).map(encode);
+    if (fresh.length === 0) return;
+    let page = numbers.reduce((a, b) => Math.max(a, b), 0);
+    const entry = stored.get(String(page));
+    let old = entry && (await objects.read(entry.oid, "blob"));
+    const isClosed = old && (files.has(pathOf(page)) || old.length >= openPageSize(numbers.length));
+    if (isClosed) [page, old] = [page + 1, undefined];
+    for (let next = 0; next < fresh.length; [page, old] = [page + 1, undefined]) {
+      const first = next;
+      for (let size = 0; size < NOTE_PAGE_SIZE && next < fresh.length; next++)
+        size += fresh[next]?.length ?? 0;
+      files.set(
+        pathOf(page),
+        listOf([...((old && itemsOf(old)) ?? []), ...fresh.slice(first, next)]),
+      );
     }
-    for (const [page, list] of edited) files.set(`${FILES.notes}/${shard}/${page}`, listFile(list));
   });
   await Promise.all(edits);
 }
-
-/** The text, and about 100 bytes for the other fields. */
-const sizeOf = (note: Note) => note.content.length + 100;

@@ -3,9 +3,11 @@ import { existsSync, utimesSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { listOf } from "../../src/store/cbor.ts";
 import { taskPath } from "../../src/store/format.ts";
+import { itemsOf } from "../../src/store/plain-cbor.ts";
 import { dropAfterPush, refsOf, script, test, tipOf } from "../support/sharing.ts";
-import { readStored, writeStored } from "../support/stored.ts";
+import { readStored, storedBytes, writeStored } from "../support/stored.ts";
 
 const REF = "refs/mu/ws/app";
 const PATIENCE = { timeout: 60_000 };
@@ -133,6 +135,11 @@ test("fetched data that breaks the format is refused by name, and the rest syncs
   const { changes, ...header } = op;
   const [{ after }] = changes;
   const shard = `tasks/${taskPath(after.task.id)}`;
+  // The bytes of a task that stays as it was, beside its twin.
+  const item = itemsOf(storedBytes(remote, `${good}:${shard}`)).find((each) =>
+    each.includes("cache"),
+  );
+  const withTwin = (twin) => ({ op, [shard]: listOf([item, twin]) });
   const withTask = (fields) => ({
     op,
     [shard]: readStored(remote, `${good}:${shard}`).map((task) => ({ ...task, ...fields })),
@@ -144,6 +151,11 @@ test("fetched data that breaks the format is refused by name, and the rest syncs
     ["over the limit", withTask({ title: "é".repeat(600) })],
     ["name", withTask({ name: "../../hooks/pre-push" })],
     ["on a cycle", withTask({ blockedBy: [after.task.id] })],
+    [
+      "appears twice",
+      withTwin(Buffer.from(item.toString("latin1").replace("cache", "cachy"), "latin1")),
+    ],
+    ["appears twice", withTwin(item)],
     ["format version 2", { op, format: { version: 2 } }],
     ["does not count more", { op: { ...op, count: 1 } }],
     ["mixes up", { op: { ...op, changes: [{ ...changes[0], id: op.id }] } }],

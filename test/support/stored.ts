@@ -14,8 +14,9 @@ const STRICT = {
   rejectDuplicateMapKeys: true,
 };
 
-export const readStored = (repo, name) =>
-  decode(gitBytes(repo, ["cat-file", "blob", name]), STRICT);
+export const storedBytes = (repo, name) => gitBytes(repo, ["cat-file", "blob", name]);
+
+export const readStored = (repo, name) => decode(storedBytes(repo, name), STRICT);
 
 /** Commits these records (or raw bytes) on top of a ref, as another program might. */
 export async function writeStored(repo, ref, files) {
