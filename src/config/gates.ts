@@ -1,5 +1,5 @@
 import type { ObjectReader } from "../git/objects.ts";
-import type { GitPlace } from "../git/run.ts";
+import type { Repository } from "../git/repository.ts";
 import { MuError, usageError } from "../model/errors.ts";
 import { type Gate, isSameGate } from "../model/gate.ts";
 import { checkName } from "../model/names.ts";
@@ -10,13 +10,13 @@ const DEFAULT_TIMEOUT_SECONDS = 30 * 60;
 
 /** The `[mu "gate.NAME"]` sections of one source, in order. */
 export function gatesIn(settings: Settings, source: Gate["source"]): Gate[] {
-  const sections = settings.entries.flatMap(
-    ([key]) => /^mu\.gate\.(.+)\.[^.]+$/.exec(key)?.[1] ?? [],
-  );
   if (settings.get("mu.gate.command")) {
     throw usageError("bad_setting", 'A gate needs a name: write its section as [mu "gate.NAME"].');
   }
-  const names = [...new Set(sections)].map((name) => checkName("gate", name));
+  const names = settings
+    .subsections("mu")
+    .flatMap((section) => /^gate\.(.+)$/.exec(section)?.[1] ?? [])
+    .map((name) => checkName("gate", name));
   const someAreFast = names.some((name) => settings.flag(`mu.gate.${name}.fast`));
   return names.map((name) => {
     const key = `mu.gate.${name}`;
@@ -50,7 +50,7 @@ export class Rules {
   private readonly parsed = new Map<string, Promise<Settings>>();
 
   constructor(
-    private readonly place: GitPlace,
+    private readonly repo: Repository,
     private readonly objects: ObjectReader,
     private readonly config: Settings,
     /** Null while the target has no commit. */
@@ -62,7 +62,7 @@ export class Rules {
     if (!oid) return new Settings([]);
     const settings =
       this.parsed.get(oid) ??
-      this.objects.read(oid, "blob").then((bytes) => parseMuconfig(this.place, bytes));
+      this.objects.read(oid, "blob").then((bytes) => parseMuconfig(this.repo, bytes));
     this.parsed.set(oid, settings);
     return settings;
   }

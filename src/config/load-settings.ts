@@ -5,9 +5,12 @@ import { childProcess, gitFailure } from "../git/run.ts";
 import { readCache, writeCache } from "../system/files.ts";
 import { type Entry, Settings } from "./settings.ts";
 
-/** What every write asks for. Other keys may hold secrets, so they are never copied. */
+/** What the common commands ask for. Other keys may hold secrets, so they are never copied. */
 const CACHED_KEY =
   /^(user\.(name|email)|extensions\..*|core\.sharedrepository|maintenance\.auto|mu\.[^.]+)$/;
+/** Of these, only that they are set is kept. */
+const LISTED_KEY = /^(mu\..+\.[^.]+|remote\..+\.url)$/;
+const HOLDS_CREDENTIALS = /:\/\/.*@/;
 
 /** A file's times cannot be trusted to show a change that follows this closely on the last. */
 const SETTLE_MS = 20;
@@ -19,24 +22,37 @@ interface Cached {
   entries: readonly Entry[];
 }
 
+interface Excerpt extends Cached {
+  listed: string[];
+}
+
 /** All the keys, for a process that runs many commands. They stay in its memory. */
 const remembered = new WeakMap<Repository, Cached>();
 
 /** Git's config. The few keys that every write needs are kept, so that a write need not ask git. */
 export function loadSettings(repo: Repository): Settings {
-  const isCurrent = (known: Cached | undefined): known is Cached =>
+  const isCurrent = <Known extends Cached>(known: Known | undefined): known is Known =>
     !!known && known.stamp === stampOf(repo, known.files, Number.POSITIVE_INFINITY);
   const whole = remembered.get(repo);
   if (isCurrent(whole)) return new Settings(whole.entries);
   const path = localPath(repo, "index", `${basename(repo.gitDir)}.settings`);
-  const cached = readCache<Cached>(path);
-  if (isCurrent(cached)) return new PartlyKnownSettings(cached.entries, () => learn(repo).entries);
+  const cached = readCache<Excerpt>(path);
+  if (cached?.listed && isCurrent(cached))
+    return new PartlyKnownSettings(cached, () => learn(repo).entries);
   const { entries, files, stamp } = learn(repo);
-  const kept = entries.filter(([key]) => CACHED_KEY.test(key));
-  if (stamp && !kept.some(([, value]) => /:\/\/.*@/.test(value))) {
-    writeCache(path, { stamp, files, entries: kept });
+  const isKept = keptKeys(entries);
+  const kept = entries.filter(([key]) => isKept(key));
+  const listed = entries.map(([key]) => key).filter((key) => LISTED_KEY.test(key));
+  if (stamp && ![...kept.flat(), ...listed].some((text) => HOLDS_CREDENTIALS.test(text))) {
+    writeCache(path, { stamp, files, entries: kept, listed });
   }
   return new Settings(entries);
+}
+
+function keptKeys(entries: readonly Entry[]): (key: string) => boolean {
+  const target = new Settings(entries).get("mu.target");
+  const upstream = target ? [`branch.${target}.remote`, `branch.${target}.merge`] : [];
+  return (key) => CACHED_KEY.test(key) || upstream.includes(key);
 }
 
 function learn(repo: Repository) {
@@ -48,13 +64,15 @@ function learn(repo: Repository) {
 }
 
 class PartlyKnownSettings extends Settings {
+  private readonly isKept: (key: string) => boolean;
   private whole: readonly Entry[] | undefined;
 
   constructor(
-    private readonly known: readonly Entry[],
+    private readonly known: Excerpt,
     private readonly loadWhole: () => readonly Entry[],
   ) {
     super([]);
+    this.isKept = keptKeys(known.entries);
   }
 
   override get entries(): readonly Entry[] {
@@ -62,8 +80,13 @@ class PartlyKnownSettings extends Settings {
     return this.whole;
   }
 
+  protected override keysOfSubsections(): readonly string[] {
+    return this.known.listed;
+  }
+
   protected override entriesFor(key: string): readonly Entry[] {
-    return CACHED_KEY.test(key) ? this.known : this.entries;
+    if (this.isKept(key)) return this.known.entries;
+    return LISTED_KEY.test(key) && !this.known.listed.includes(key) ? [] : this.entries;
   }
 }
 

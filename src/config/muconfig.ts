@@ -1,38 +1,42 @@
 import { isAbsolute, normalize } from "node:path";
 import type { ObjectReader } from "../git/objects.ts";
-import { type GitPlace, tryGit } from "../git/run.ts";
+import { localPath, type Repository } from "../git/repository.ts";
+import { tryGit } from "../git/run.ts";
 import { usageError } from "../model/errors.ts";
-import { Settings } from "./settings.ts";
+import { hashText } from "../model/names.ts";
+import { memo } from "../system/memo.ts";
+import { type Entry, Settings } from "./settings.ts";
 
 export const MUCONFIG = ".muconfig";
 const MAX_BYTES = 1024 * 1024;
 
 /** The `.muconfig` in a commit or a tree. Empty if there is none. */
 export async function readMuconfig(
-  place: GitPlace,
+  repo: Repository,
   objects: ObjectReader,
   treeish: string,
 ): Promise<Settings> {
   const blob = await objects.find(`${treeish}:${MUCONFIG}`);
-  return blob ? parseMuconfig(place, blob.content) : new Settings([]);
+  return blob ? parseMuconfig(repo, blob.content) : new Settings([]);
 }
 
-/** A run asks for the same text several times for each task, and each parse is a process. */
-let lastParsed: { input: string; settings: Settings } | undefined;
-
-export async function parseMuconfig(place: GitPlace, bytes: Uint8Array): Promise<Settings> {
+export async function parseMuconfig(repo: Repository, bytes: Uint8Array): Promise<Settings> {
   if (bytes.length > MAX_BYTES) throw badMuconfig("it is over the limit of 1 MB");
   const input = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
-  if (lastParsed?.input === input) return lastParsed.settings;
   if (input.includes("\0")) throw badMuconfig("it is not UTF-8 text");
   refuseCommentsInCommands(input);
+  // The file seldom changes, and each parse is a process. A commit and its target may need one each.
+  const path = localPath(repo, "index", `${hashText(input) % 16}.muconfig`);
+  return new Settings(await memo(path, input, () => askGit(repo, input)));
+}
+
+async function askGit(repo: Repository, input: string): Promise<Entry[]> {
   const args = ["config", "--no-includes", "--file", "-", "--list", "-z"];
-  const { exitCode, stdout, stderr } = await tryGit(place, args, { input });
+  const { exitCode, stdout, stderr } = await tryGit(repo, args, { input });
   if (exitCode !== 0)
     throw badMuconfig(`${/line \d+/.exec(stderr)?.[0] ?? "it"} is not in git's config syntax`);
   const { entries } = Settings.parse(stdout.split("\0").filter(Boolean));
-  lastParsed = { input, settings: new Settings(entries.filter(([key]) => key.startsWith("mu."))) };
-  return lastParsed.settings;
+  return entries.filter(([key]) => key.startsWith("mu."));
 }
 
 function badMuconfig(problem: string) {

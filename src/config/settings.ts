@@ -35,6 +35,19 @@ export class Settings {
     return this.all(key).at(-1) || undefined;
   }
 
+  /** The names in the `[section "name"]` headings, in order. */
+  subsections(section: "mu" | "remote"): string[] {
+    const keys = this.keysOfSubsections().filter((key) => key.startsWith(`${section}.`));
+    const names = keys.map((key) => key.slice(section.length + 1, key.lastIndexOf(".")));
+    return [...new Set(names)].filter(Boolean);
+  }
+
+  /** The remotes that have a URL. */
+  remotes(): string[] {
+    const keys = this.keysOfSubsections();
+    return this.subsections("remote").filter((name) => keys.includes(`remote.${name}.url`));
+  }
+
   flag(key: string, fallback = false): boolean {
     const value = this.all(key).at(-1);
     if (value === undefined) return fallback;
@@ -46,6 +59,10 @@ export class Settings {
   seconds(key: string, fallback: number): number {
     const value = this.get(key);
     return value === undefined ? fallback : parseDuration(value, key);
+  }
+
+  protected keysOfSubsections(): readonly string[] {
+    return this.entries.map(([key]) => key);
   }
 
   protected entriesFor(_key: string): readonly Entry[] {

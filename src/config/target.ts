@@ -28,7 +28,7 @@ export async function findTarget(repo: Repository, settings: Settings): Promise<
   const local = `refs/heads/${branch}`;
   // A clone that has never checked the branch out, as in hosted CI, knows it only on origin.
   const isOnlyOnOrigin = async () =>
-    settings.get("remote.origin.url") && !(await readRef(repo, local));
+    settings.remotes().includes("origin") && !(await readRef(repo, local));
   const remote =
     settings.get(`branch.${branch}.remote`) ?? ((await isOnlyOnOrigin()) ? "origin" : undefined);
   if (!remote || remote === ".") {
@@ -36,7 +36,7 @@ export async function findTarget(repo: Repository, settings: Settings): Promise<
   }
   const ref = settings.get(`branch.${branch}.merge`) ?? local;
   const upstream = ref.replace(/^refs\/heads\//, "");
-  const isNamed = settings.get(`remote.${remote}.url`) !== undefined;
+  const isNamed = settings.remotes().includes(remote);
   const label = isNamed ? `${remote}/${upstream}` : upstream;
   const trackingRef = isNamed ? `refs/remotes/${label}` : "refs/mu/local/target";
   return { branch, remote, ref, trackingRef, label };
@@ -68,7 +68,7 @@ export async function likelyTarget(repo: Repository): Promise<string> {
 
 /** For a target that is local although the clone has a remote, which is seldom what was meant. */
 export function upstreamAdvice(settings: Settings, { remote, branch }: Target): string | undefined {
-  if (remote || !settings.get("remote.origin.url")) return undefined;
+  if (remote || !settings.remotes().includes("origin")) return undefined;
   const { command } = shellStep("", "git", "push", "--set-upstream", "origin", branch);
   return `${branch} has no upstream, so work lands in this clone only. To land on origin: ${command}`;
 }

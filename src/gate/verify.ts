@@ -5,7 +5,6 @@ import { readRef } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { countingPasses, type Gate, type GateRecord, standingFailures } from "../model/gate.ts";
 import { GATES_REF } from "../store/format.ts";
-import { readGateRecords } from "../store/gate-records.ts";
 
 /** Where gate records are read, and what they are checked against. */
 export interface Ledger {
@@ -42,6 +41,7 @@ export function recordsOfGate(gate: Gate, records: readonly GateRecord[]): GateR
 }
 
 export async function recordsOfTree(ledger: Ledger, tree: string): Promise<GateRecord[]> {
+  const { readGateRecords } = await import("../store/gate-records.ts");
   const tips = [await readRef(ledger.repo, GATES_REF), ...(ledger.alsoAt ?? [])];
   return (await Promise.all(tips.map((tip) => readGateRecords(ledger.objects, tip, tree)))).flat();
 }

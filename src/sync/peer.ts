@@ -25,7 +25,7 @@ export class Peer {
   ) {
     // An ssh user's name is part of the address, and no secret.
     this.label = /^ssh:\/\/[^/:@]+@[^@]*$/.test(address) ? address : withoutCredentials(address);
-    this.isNamed = settings.get(`remote.${address}.url`) !== undefined;
+    this.isNamed = settings.remotes().includes(address);
     this.usesBranches =
       settings.flag("mu.branches") &&
       [address, this.label].includes(settings.get("mu.remote") ?? "");

@@ -106,7 +106,7 @@ async function headBranch(repo: Repository): Promise<string> {
 }
 
 async function nameGateRemote(context: Context, remote: string): Promise<void> {
-  if ((await context.settings()).get(`remote.${remote}.url`) === undefined) {
+  if (!(await context.settings()).remotes().includes(remote)) {
     throw usageError("usage", `--gate-remote must name one of this repository's remotes.`);
   }
   await (await import("./gate-court.ts")).pushRecordsTo(context, remote);

@@ -1,7 +1,13 @@
-import { fetchTarget, findTarget } from "../../config/target.ts";
+import { gatesIn } from "../../config/gates.ts";
+import { fetchTarget, findTarget, knownTip } from "../../config/target.ts";
 import { type Verification, verifyCommit } from "../../gate/verify.ts";
+import { readHead, readRef } from "../../git/refs.ts";
+import { localPath } from "../../git/repository.ts";
 import { gitLines } from "../../git/run.ts";
+import { OID } from "../../model/names.ts";
 import { GATES_REF } from "../../store/format.ts";
+import { INDEX_VERSION } from "../../store/index/layout.ts";
+import { memo } from "../../system/memo.ts";
 import type { Context } from "../context.ts";
 import { openLedger, resolveCommit } from "./gate-ledger.ts";
 
@@ -15,15 +21,30 @@ export interface VerifyRequest {
 export async function verify(context: Context, request: VerifyRequest): Promise<Verification> {
   const { base } = request;
   const alsoAt = request.fetch ? await fetchRecords(context, base === undefined) : [];
-  // Hosts give a run of zeros as the commit before a branch's first push.
+  const { repo } = context;
+  const settings = await context.settings();
   const tip =
-    base === undefined ? base : /^0{40,64}$/.test(base) ? null : await resolveCommit(context, base);
-  const [ledger, commit] = await Promise.all([
-    openLedger(context, tip),
-    resolveCommit(context, request.commit ?? "HEAD"),
-  ]);
-  return verifyCommit({ ...ledger, alsoAt }, commit);
+    base === undefined
+      ? await knownTip(repo, await findTarget(repo, settings))
+      : await baseCommit(context, base);
+  const given = request.commit ?? "HEAD";
+  const name = (given === "HEAD" && (await readHead(repo))) || given;
+  const check = async () => {
+    const ledger = await openLedger(context, tip);
+    return verifyCommit({ ...ledger, alsoAt }, await resolveCommit(context, name));
+  };
+
+  // Otherwise the answer follows from these objects alone. Hooks and `land` never use a kept one.
+  const dependsOnConfig =
+    settings.get("mu.allowedsigners") || gatesIn(settings, "config").length > 0;
+  if (dependsOnConfig || !OID.test(name)) return check();
+  const key = [INDEX_VERSION, name, tip, await readRef(repo, GATES_REF), ...alsoAt].join();
+  return memo(localPath(repo, "index", "last.verdict"), key, check);
 }
+
+/** Hosts give a run of zeros as the commit before a branch's first push. */
+const baseCommit = (context: Context, base: string) =>
+  /^0{40,64}$/.test(base) ? null : resolveCommit(context, base);
 
 /** Fetching sends nothing, so a clone that has named no remote may still ask the target's. */
 async function fetchRecords(context: Context, withTarget: boolean): Promise<string[]> {

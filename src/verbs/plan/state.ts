@@ -21,7 +21,7 @@ async function* watch(context: Context, flag: string | undefined): AsyncGenerato
 
 async function firstStep(context: Context) {
   const settings = await context.settings();
-  const mayBeShared = settings.get("remote.origin.url") && !settings.get("mu.remote");
+  const mayBeShared = settings.remotes().includes("origin") && !settings.get("mu.remote");
   return {
     firstStep: settings.get("mu.target") ? "git mu workstream init main" : "git mu init",
     toJoin: mayBeShared ? "git mu init --remote origin" : null,
