@@ -40,6 +40,7 @@ const ALONE = {
   state: "plan/state.ts",
   log: "history/log.ts",
   verify: "ship/verify.ts",
+  sync: "share/sync.ts",
   ...Object.fromEntries(
     ["next", "show", "notes", "list", "add", "note", "block", "claim", "close"].map((verb) => [
       `task-${verb}`,

@@ -1,6 +1,6 @@
 import { type CommitWriter, identLine } from "./commit-writer.ts";
 import type { Repository } from "./repository.ts";
-import { git, NO_HOOKS } from "./run.ts";
+import { git, KEEP_HEAP, NO_HOOKS } from "./run.ts";
 import { FILE_MODE } from "./tree.ts";
 
 /** fast-import insists on a ref. The stream resets it, so it never reaches the disk. */
@@ -37,6 +37,6 @@ export function fastImportWriter(repo: Repository): CommitWriter {
     const settings = files.size > 32 ? SETTINGS : SETTINGS.slice(0, 1);
     const config = settings.flatMap((setting) => ["-c", setting]);
     const args = [...NO_HOOKS, ...config, "fast-import", "--quiet", "--done", "--depth=0"];
-    return git(repo, args, { input: parts });
+    return git(repo, args, { input: parts, env: KEEP_HEAP });
   };
 }

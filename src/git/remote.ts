@@ -1,6 +1,6 @@
 import type { Writable } from "node:stream";
 import { isatty } from "node:tty";
-import { childProcess, type GitPlace, type GitResult, gitFailure } from "./run.ts";
+import { childProcess, type GitPlace, type GitResult, gitFailure, KEEP_HEAP } from "./run.ts";
 
 export const DEFAULT_SILENCE_SECONDS = 30;
 
@@ -40,7 +40,12 @@ export function talkToRemote(
 ): Promise<GitResult> {
   signal?.throwIfAborted();
   const mayPrompt = !unattended && !place.env.MU_AGENT_NAME && isatty(0) && isatty(2);
-  const env = { ...place.env, LC_ALL: "C", ...(!mayPrompt && { GIT_TERMINAL_PROMPT: "0" }) };
+  const env = {
+    ...KEEP_HEAP,
+    ...place.env,
+    LC_ALL: "C",
+    ...(!mayPrompt && { GIT_TERMINAL_PROMPT: "0" }),
+  };
   const { spawn } = childProcess();
   const child = mayPrompt
     ? spawn("git", args, { cwd: place.cwd, env, stdio: ["ignore", "pipe", "pipe"] })

@@ -23,6 +23,12 @@ export interface GitOptions {
 /** For git commands on our own refs and worktrees, which the user's hooks have no say in. */
 export const NO_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
+/**
+ * For git commands that compress many small objects. Otherwise glibc hands zlib's buffers back to
+ * the kernel after each one, which takes longer than the compressing.
+ */
+export const KEEP_HEAP = { MALLOC_TOP_PAD_: "4194304" };
+
 const REPOSITORY_VARIABLE =
   /^GIT_(DIR|COMMON_DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|PREFIX|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|GRAFT_FILE|SHALLOW_FILE|NAMESPACE)$/;
 

@@ -69,7 +69,8 @@ class Confirmation<T> {
     if (answer.outcome === "unknown") this.unanswered.push(prepared);
     if (answer.outcome !== "taken") return { answer, ms: performance.now() - started };
     // Another process may have written here meanwhile.
-    if (!(await advance(this.writer, base.tip, version))) await link.absorb(workstream);
+    if (await advance(this.writer, base.tip, version)) link.store.markShared(workstream);
+    else await link.absorb(workstream);
     return prepared;
   }
 

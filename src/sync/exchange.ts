@@ -56,7 +56,9 @@ async function settle(link: Link, answers: Answer[], retries: Retries): Promise<
     const { ref, outcome } = answer;
     const workstream = ref.startsWith(WORKSTREAM_REFS) ? ref.slice(WORKSTREAM_REFS.length) : null;
     if (outcome === "taken") {
-      if (workstream) link.pushes.push({ workstream, ...answer });
+      if (!workstream) continue;
+      link.pushes.push({ workstream, ...answer });
+      link.store.markShared(workstream);
     } else if (retries.allows(answer)) {
       shouldRetry = true;
     } else {

@@ -11,6 +11,7 @@ import type { Writer } from "../store/transaction.ts";
 import type { Version } from "../store/version.ts";
 import { readText } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
+import type { History } from "./history.ts";
 import { Peer } from "./peer.ts";
 import { type Offer, Transport } from "./transport.ts";
 import { WorkRefs } from "./work-refs.ts";
@@ -42,6 +43,7 @@ export class Link {
   /** Every work ref that the remote has been seen to hold, pruned since or not. */
   readonly seenWork = new Set<string>();
   private hasFetched = false;
+  private readonly histories = new Map<string, History>();
 
   private constructor(
     readonly store: Store,
@@ -62,7 +64,12 @@ export class Link {
     const peer = new Peer(store.repo, settings, address);
     // Another clone may have chosen branches. Following it keeps one ref in charge of each claim.
     peer.usesBranches ||= (await peer.lastSeenIn(WORKSTREAM_REFS, true)).size > 0;
-    return new Link(store, () => clone.writer(), new Transport(peer, store, options), options);
+    return new Link(
+      store,
+      () => clone.writer(),
+      new Transport(peer, store, settings, options),
+      options,
+    );
   }
 
   /**
@@ -94,6 +101,21 @@ export class Link {
     await this.noteWork();
   }
 
+  /** Beside a fetch, reads what a merge would need of our unpublished ops. */
+  async readAhead(): Promise<void> {
+    const lastSeen = await this.peer.lastSeenIn(WORKSTREAM_REFS);
+    for (const [workstream, tip] of await this.store.tips()) {
+      const theirs = lastSeen.get(workstream);
+      if (!theirs || theirs === tip) continue;
+      // Lets the fetch start, or be seen to have ended.
+      await new Promise(setImmediate);
+      if (this.hasFetched) return;
+      const [{ readAhead }] = await Promise.all([import("./read-ahead.ts"), import("./merge.ts")]);
+      const ours = await this.store.read(workstream);
+      this.histories.set(workstream, await readAhead(this.store, ours, theirs));
+    }
+  }
+
   /** A push that has never looked could start a second plan beside a branch-backed one. */
   async lookFirst(): Promise<void> {
     if (this.hasFetched || (await this.peer.lastSeenIn(WORKSTREAM_REFS)).size > 0) return;
@@ -122,11 +144,13 @@ export class Link {
     const isSkipped = !lease || (!version.tip && this.isForgotten(workstream, lease));
     if (isSkipped || version.tip === lease) return { version, lease };
     const { mergeCommit } = await import("./merge.ts");
-    const merged = await mergeCommit(await this.writer(), workstream, lease);
+    const known = this.histories.get(workstream);
+    const merged = await mergeCommit(await this.writer(), workstream, lease, known);
     this.pulled += merged.pulled;
     for (const conflict of merged.conflicts) {
       this.conflicts.set(`${workstream} ${conflict.id}`, { ...conflict, workstream });
     }
+    if (merged.version.tip === lease) this.store.markShared(workstream);
     return { version: merged.version, lease };
   }
 

@@ -1,8 +1,9 @@
+import type { Settings } from "../config/settings.ts";
 import { complaint, type RemoteOptions, talkToRemote } from "../git/remote.ts";
 import { NO_HOOKS } from "../git/run.ts";
 import { step } from "../model/command.ts";
 import { type MuError, remoteError } from "../model/errors.ts";
-import { WORKSTREAM_REFS } from "../store/format.ts";
+import { WORK_REFS, WORKSTREAM_REFS } from "../store/format.ts";
 import type { Store } from "../store/store.ts";
 import type { Peer } from "./peer.ts";
 
@@ -35,6 +36,12 @@ const PUSH = [
   ...["push", "--porcelain", "--progress", "--no-verify", "--no-follow-tags", "--no-signed"],
   "--no-recurse-submodules",
 ];
+/** An op's objects are mostly hashes, and like those of the op before, so more effort gains little. */
+const PUSH_OPS = [
+  ...configured("pack.window=1", "pack.threads=1", "pack.compression=0", "pack.useSparse=false"),
+  ...PUSH,
+  "--no-thin",
+];
 
 const LOST_RACE =
   /stale info|fetch first|failed to (update|lock)|cannot lock|incorrect old value|already exists/;
@@ -47,6 +54,7 @@ export class Transport {
   constructor(
     readonly peer: Peer,
     private readonly store: Store,
+    private readonly settings: Settings,
     private readonly options: RemoteOptions,
   ) {}
 
@@ -90,7 +98,12 @@ export class Transport {
     const refspecs = offers.map(({ ref, to }) => `${to ?? ""}:${peer.remoteRef(ref)}`);
     // In a mirror, git would also move our own refs to what was pushed, past any newer write.
     const own = [`remote.${peer.address}.mirror=false`, `remote.${peer.address}.fetch=^refs/mu/*`];
-    const args = [...configured(...(peer.isNamed ? own : [])), ...PUSH, ...leases];
+    const hasCode = offers.some(({ ref, to }) => to && ref.startsWith(WORK_REFS));
+    const args = [
+      ...configured(...(peer.isNamed ? own : [])),
+      ...(hasCode ? PUSH : PUSH_OPS),
+      ...leases,
+    ];
     const { stdout, stderr } = await this.talk([...args, "--", peer.address, ...refspecs]);
 
     const lines = stdout.split("\n").map((line) => line.split("\t"));
@@ -107,7 +120,8 @@ export class Transport {
       return { ...offer, outcome: LOST_RACE.test(summary) ? "raced" : "refused", reason };
     });
     const taken = answers.filter(({ outcome }) => outcome === "taken");
-    await (await this.store.database()).refs.update(
+    await (await this.store.database()).moveRefs(
+      this.settings,
       ...taken.map(({ ref, to }) => ({ ref: peer.trackingRef(ref), to })),
     );
     return answers;

@@ -39,7 +39,8 @@ export async function syncAll(context: Context, request: SyncRequest = {}): Prom
 
   await link.inTurn(async () => {
     if (request.repair) await (await import("../../sync/repair.ts")).refetch(link);
-    await link.fetch(ALL_PATTERNS);
+    // The merge will meet any fault again, and report it.
+    await Promise.all([link.fetch(ALL_PATTERNS), link.readAhead().catch(() => {})]);
     if (request.branches) await useBranches(link);
     await remember(context, settings, link);
   });
@@ -54,13 +55,9 @@ export async function syncAll(context: Context, request: SyncRequest = {}): Prom
   return { remote: peer.label, pulled, pushed, conflicts: [...link.conflicts.values()], problems };
 }
 
-const remoteNames = ({ entries }: Settings) => [
-  ...new Set(entries.flatMap(([key]) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? [])),
-];
-
 function chosen(settings: Settings): string {
   const remote = settings.get("mu.remote");
-  if (remote && (/[/:]/.test(remote) || remoteNames(settings).includes(remote))) return remote;
+  if (remote && (/[/:]/.test(remote) || settings.remotes().includes(remote))) return remote;
   if (remote) {
     const message = `mu.remote is ${remote}, and this repository no longer has a remote of that name.`;
     throw remoteError("remote_unreachable", message, ...waysToShare(settings));
@@ -73,16 +70,14 @@ function chosen(settings: Settings): string {
 }
 
 function waysToShare(settings: Settings) {
-  const names = remoteNames(settings).sort(
-    (a, b) => Number(b === "origin") - Number(a === "origin"),
-  );
+  const names = settings.remotes().sort((a, b) => Number(b === "origin") - Number(a === "origin"));
   if (names.length === 0)
     return [shellStep("see how to add a remote", "git", "remote", "add", "-h")];
   return names.slice(0, 4).map((name) => step(`share with ${name}`, "sync", name));
 }
 
 function addressOf({ session }: Context, settings: Settings, remote: string): string {
-  if (remoteNames(settings).includes(remote) || /^[^/]+:/.test(remote)) return remote;
+  if (settings.remotes().includes(remote) || /^[^/]+:/.test(remote)) return remote;
   // Later commands run from other folders.
   const path = resolve(session.cwd, remote);
   if (existsSync(path) || existsSync(`${path}.git`)) return path;
