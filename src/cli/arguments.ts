@@ -36,24 +36,14 @@ export function parseArguments(
 ): Record<string, unknown> | undefined {
   const fields = Object.entries(verb.input);
   const positionals = fields.filter(([, field]) => field.positional);
-  const command = new Command(name)
-    .helpOption(false)
-    .exitOverride()
-    .configureOutput({ outputError: () => {} })
-    .option("-h, --help")
-    .option("--json");
-  for (const [key, field] of fields) {
-    if (field.positional) command.argument(argumentSyntax(key, { ...field, required: false }));
-    else command.addOption(toOption(key, field));
-  }
-
+  const marked = argv.map((arg) => (LOOKS_LIKE_A_FLAG.test(arg) ? PROSE_MARK + arg : arg));
+  const parse = (known: typeof fields) => commandOf(name, known).parse(marked, { from: "user" });
+  let command: Command;
   try {
-    const marked = argv.map((arg) => (LOOKS_LIKE_A_FLAG.test(arg) ? PROSE_MARK + arg : arg));
-    command.parse(marked, { from: "user" });
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    const message = error.message.replace(/^error: (.)/, (_, first) => first.toUpperCase());
-    throw usageError("usage", message.replace("\n", " "), step("see its usage", `help ${name}`));
+    // Declaring a flag costs time, so the others are declared only to explain a mistake.
+    command = parse(fields.filter(([key, field]) => field.positional || mayUse(argv, key, field)));
+  } catch {
+    command = explained(name, () => parse(fields));
   }
 
   const { help, json: _json, ...raw } = command.opts<Record<string, unknown>>();
@@ -64,6 +54,37 @@ export function parseArguments(
   }
   for (const [key, field] of fields) raw[key] = finish(field, raw[key]);
   return raw;
+}
+
+function mayUse(argv: readonly string[], key: string, { short }: Field): boolean {
+  const flags = argv.filter((arg) => arg.startsWith("-"));
+  return flags.some((flag) =>
+    flag[1] === "-" ? flag.includes(kebab(key)) : short && flag.includes(short),
+  );
+}
+
+function commandOf(name: string, fields: [string, Field][]): Command {
+  const command = new Command(name)
+    .helpOption(false)
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .option("-h, --help")
+    .option("--json");
+  for (const [key, field] of fields) {
+    if (field.positional) command.argument(argumentSyntax(key, { ...field, required: false }));
+    else command.addOption(toOption(key, field));
+  }
+  return command;
+}
+
+function explained(name: string, parse: () => Command): Command {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    const message = error.message.replace(/^error: (.)/, (_, first) => first.toUpperCase());
+    throw usageError("usage", message.replace("\n", " "), step("see its usage", `help ${name}`));
+  }
 }
 
 function toOption(key: string, field: Field): Option {

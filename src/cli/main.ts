@@ -55,7 +55,7 @@ async function run(argv: string[], terminal: Terminal): Promise<number> {
   }
 
   const input = parseInput(verb.input, raw);
-  const session = await openSession(workingDirectory(), { ...process.env });
+  const session = await openSession(workingDirectory(), process.env);
   const context = new Context(session, terminal);
   try {
     const frames = verb.follow?.(context, input);

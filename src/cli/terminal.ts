@@ -1,4 +1,4 @@
-import { fstatSync } from "node:fs";
+import { fstatSync, statSync } from "node:fs";
 import type { Feedback } from "../flows/context.ts";
 import type { MuError } from "../model/errors.ts";
 import { oneLine, printable, printableJson } from "../model/text.ts";
@@ -60,9 +60,11 @@ export class Terminal implements Feedback {
   }
 }
 
+/** `tty.isatty` would load the network modules, which cost a read a tenth of its time. */
 function isTerminal(fd: number): boolean {
-  if (!fstatSync(fd).isCharacterDevice() || process.env.TERM === "dumb") return false;
-  return process.getBuiltinModule("node:tty").isatty(fd);
+  const output = fstatSync(fd);
+  if (!output.isCharacterDevice() || process.env.TERM === "dumb") return false;
+  return output.rdev !== statSync("/dev/null").rdev;
 }
 
 const COLOURS: Record<string, number> = { "error:": 31, "warning:": 33, "Next:": 36 };

@@ -82,6 +82,7 @@ async function askGit(cwd: string, env: Environment): Promise<Location> {
 
 /** A hook's variables are relative to where it ran, and git will run somewhere else. */
 function pinned(found: Location, cwd: string, env: Environment): Environment {
+  if (!env.GIT_DIR && !env.GIT_WORK_TREE && !env.GIT_INDEX_FILE) return env;
   const result = { ...env };
   if (env.GIT_DIR) result.GIT_DIR = found.gitDir;
   if (env.GIT_WORK_TREE) result.GIT_WORK_TREE = resolve(cwd, env.GIT_WORK_TREE);
