@@ -1,6 +1,6 @@
 import { connectMcp, openLibrary } from "../support/faces.mjs";
 import { randomGraph, repositoryWith } from "./plans.mjs";
-import { median, printTable } from "./timing.mjs";
+import { median, printColumns } from "./timing.mjs";
 
 const SIZES = [100, 10_000, 100_000];
 /** In ms, for a read and for a write. */
@@ -40,11 +40,11 @@ const calls = (some, fresh, [read, write]) => [
 
 /**
  * Times each call, from request to answer, on any repository with one workstream that has open
- * tasks. It adds tasks there. Gives `{library, MCP}`, each a map of `name => {ms, target}` medians.
+ * tasks. It adds tasks there. Gives `{library, MCP}`, each a map of cells by verb.
  */
-export async function timeFaces(repo, { runs = 101, warmUps = 20 } = {}) {
+export async function timeFaces(repo, { runs = 101, warmUps = 20, focus } = {}) {
   const names = await repo.names("task list --status OPEN -n 0");
-  const some = (i) => names[(i * 7919) % names.length];
+  const some = (i) => focus ?? names[(i * 7919) % names.length];
   const results = {};
   for (const [face, open] of Object.entries(FACES)) {
     const { call, close } = await open(repo);
@@ -62,7 +62,8 @@ export async function timeFaces(repo, { runs = 101, warmUps = 20 } = {}) {
           await call(verb, input(i));
           times.push(performance.now() - started);
         }
-        results[face].set(name, { ms: median(times.slice(warmUps)), target });
+        const ms = median(times.slice(warmUps));
+        results[face].set(name, `${ms.toFixed(2)} ms${ms > target ? " over" : ""}`);
       }
     } finally {
       await close();
@@ -72,19 +73,12 @@ export async function timeFaces(repo, { runs = 101, warmUps = 20 } = {}) {
 }
 
 export default async function faces(world) {
-  const columns = [];
+  const columns = {};
   for (const size of SIZES) {
     const results = await timeFaces(await repositoryWith(world, `plan-${size}`, randomGraph(size)));
     for (const [face, times] of Object.entries(results)) {
-      columns.push({ heading: `${face}, ${size.toLocaleString("en")} tasks`, times });
+      columns[`${face}, ${size.toLocaleString("en")} tasks`] = times;
     }
   }
-  const cell = ({ ms, target }) => `${ms.toFixed(2)} ms${ms > target ? " over" : ""}`;
-  printTable(
-    ["", ...columns.map(({ heading }) => heading)],
-    [...columns[0].times.keys()].map((name) => [
-      `\`${name}\``,
-      ...columns.map(({ times }) => cell(times.get(name))),
-    ]),
-  );
+  printColumns(columns);
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { range } from "../support/world.mjs";
+import { timeFaces } from "./faces.bench.mjs";
 import { randomGraph, repositoryWith } from "./plans.mjs";
 import { printColumns } from "./timing.mjs";
 import { timeVerbs } from "./verbs.mjs";
@@ -60,13 +61,19 @@ async function backlog(world) {
 }
 
 export default async function shapes(world) {
-  const columns = {};
+  const [columns, kept] = [{}, { library: {}, MCP: {} }];
   for (const [name, make] of Object.entries({
     ...SHAPES,
     ...(process.env.MU_BENCH_BEADS && { Backlog: backlog }),
   })) {
     const { repo, focus } = await make(world);
-    columns[name] = await timeVerbs(repo, { size: SIZE, runs: 11, focus });
+    columns[name] = await timeVerbs(repo, { size: SIZE, runs: 31, focus });
+    for (const [face, times] of Object.entries(await timeFaces(repo, { focus })))
+      kept[face][name] = times;
   }
   printColumns(columns);
+  for (const [face, byShape] of Object.entries(kept)) {
+    console.log(`${face}:\n`);
+    printColumns(byShape);
+  }
 }

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { range } from "../support/world.mjs";
 import { randomGraph, repositoryWith } from "./plans.mjs";
 import { printTable, ratioCell, timeCommand } from "./timing.mjs";
@@ -37,10 +38,13 @@ export default async function (world) {
   await theirs.mu("sync");
   // The index is sealed with its files' times, so the copies must keep them.
   await world.start("sh", ["-c", "mkdir saved && cp -a ours remote.git saved"]);
-  const merge = await timeCommand(world, () => "git -C ours mu sync", {
-    runs: 9,
-    before: () => "rm -rf ours remote.git && cp -a saved/ours saved/remote.git . && sync",
-  });
+  // The copy's config is a new file, which `verify` reads as any earlier command would have.
+  const restore =
+    "rm -rf ours remote.git && cp -a saved/* . && sync && sleep 0.05 && { git -C ours mu verify; :; }";
+  await world.start("sh", ["-c", restore]);
+  const { pulled, pushed } = await ours.mu("sync");
+  assert.deepEqual([pulled, pushed], [OPS_A_SIDE, OPS_A_SIDE + 1]);
+  const merge = await timeCommand(world, () => "git -C ours mu sync", { before: () => restore });
   const claim = await timeCommand(ours, () => "git mu task claim --next");
 
   printTable(

@@ -40,6 +40,12 @@ export async function timeVerbs(repo, { size, runs, focus }) {
     column.set("node -e 0", `${time.floor.toFixed(0)} ms`).set(name, ratioCell(time, target));
     peak = Math.max(peak, await peakMegabytes(repo, command(runs + 100)));
   }
+  // The best tasks are kept until the next write, so this is the most that they cost.
+  const first = await timeCommand(repo, () => "git mu task next", {
+    runs,
+    before: (i) => `git mu task add first${i} -t "One more task"`,
+  });
+  column.set("next, after a write", ratioCell(first));
   return column.set("peak memory", `${peak.toFixed(0)} MB`);
 }
 

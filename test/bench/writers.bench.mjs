@@ -21,7 +21,7 @@ export default async function writers(world) {
     [64, 1],
   ]) {
     const [bare, ours] = [[], []];
-    for (let run = 0; run < 3; run++) {
+    for (let run = 0; run < 7; run++) {
       bare.push(await seconds(repo, processes, each, "node -e 0"));
       ours.push(await seconds(repo, processes, each, write));
     }
