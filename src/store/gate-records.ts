@@ -4,6 +4,7 @@ import type { ObjectReader } from "../git/objects.ts";
 import { readRef } from "../git/refs.ts";
 import { localPath, type Repository } from "../git/repository.ts";
 import { gitLines } from "../git/run.ts";
+import { TREE_MODE } from "../git/tree.ts";
 import { failure } from "../model/errors.ts";
 import type { GateRecord } from "../model/gate.ts";
 import { NAME } from "../model/names.ts";
@@ -64,11 +65,6 @@ export async function checkGatesFormat(objects: ObjectReader, tip: string): Prom
   );
 }
 
-async function recordAt(objects: ObjectReader, path: string, name: string) {
-  const blob = await objects.find(name);
-  return (blob && parseGateRecord(path, blob.content)) ?? [];
-}
-
 /** The records of one tree at a commit of the gates ref, oldest first. */
 export async function readGateRecords(
   objects: ObjectReader,
@@ -78,8 +74,12 @@ export async function readGateRecords(
   if (!tip) return [];
   await checkGatesFormat(objects, tip);
   const entries = [...(await objects.folder(tip, folderOf(tree)))];
+  const files = entries.filter(([, { mode }]) => mode !== TREE_MODE);
   const records = await Promise.all(
-    entries.map(([name, entry]) => recordAt(objects, `${folderOf(tree)}/${name}`, entry.oid)),
+    // A record that is lost may be the failure that counts, so that is an error.
+    files.map(async ([name, { oid }]) => {
+      return parseGateRecord(`${folderOf(tree)}/${name}`, await objects.read(oid, "blob")) ?? [];
+    }),
   );
   return records.flat().sort((a, b) => a.at - b.at);
 }
@@ -99,7 +99,10 @@ export async function recentGateRecords(
   const records = await Promise.all(
     [...paths]
       .filter((path) => GATE_RECORD_PATH.test(path))
-      .map((path) => recordAt(objects, path, `${tip}:${path}`)),
+      .map(async (path) => {
+        const blob = await objects.find(`${tip}:${path}`);
+        return (blob && parseGateRecord(path, blob.content)) ?? [];
+      }),
   );
   return records.flat().sort((a, b) => a.at - b.at);
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { decode } from "cborg";
 import { describe, expect } from "vitest";
@@ -373,4 +373,16 @@ describe("with a report", () => {
     expect(namesIn((await repo.attempt("land --max 1")).json.ejected)).toEqual(["move"]);
     expect(await trailersOn(repo)).toEqual(["a"]);
   });
+});
+
+test("a failure whose record is lost does not let the earlier pass count", async ({ repo }) => {
+  await gateTarget(repo);
+  duringGate(repo, "exit 1");
+  await repo.attempt("gate run");
+  const added = await repo.git("diff-tree -r refs/mu/gates/v1~ refs/mu/gates/v1");
+  const oid = added.split(" ")[3];
+  rmSync(join(repo.path, ".git/objects", oid.slice(0, 2), oid.slice(2)));
+
+  expect((await repo.attempt("verify")).error.message).toContain(`${oid} is missing`);
+  expect((await repo.run("doctor --deep")).stdout).toContain("The gate records cannot be read");
 });

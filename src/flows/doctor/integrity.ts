@@ -1,8 +1,11 @@
+import { readRef } from "../../git/refs.ts";
+import { tryGit } from "../../git/run.ts";
 import { step } from "../../model/command.ts";
 import { messageOf } from "../../model/errors.ts";
 import { isLive } from "../../model/state.ts";
-import { plural } from "../../model/text.ts";
+import { oneLine, plural } from "../../model/text.ts";
 import { type Drift, findDrift } from "../../store/drift.ts";
+import { GATES_REF } from "../../store/format.ts";
 import type { Context } from "../context.ts";
 import { sharedRemote } from "../share/publish.ts";
 import { type Check, drift, type Finding, orElse, problem } from "./finding.ts";
@@ -43,6 +46,13 @@ export const history: Check = async (context) => {
   for (const name of (await context.store.tips()).keys()) {
     const found = await findDrift(context.store, name);
     if (found) findings.push(describe(found));
+  }
+  if (await readRef(context.repo, GATES_REF)) {
+    const walk = await tryGit(context.repo, ["rev-list", "--objects", "--quiet", GATES_REF, "--"]);
+    if (walk.exitCode !== 0)
+      findings.push(
+        drift(`The gate records cannot be read: ${oneLine(walk.stderr, 200)}.`, refill),
+      );
   }
   return orElse(findings, "every log gives its stored state and its index");
 };
