@@ -80,10 +80,19 @@ test("a verdict is kept only while the commit, the target and the records stand"
   expect(await verify()).toBe(0);
 
   const passed = await repo.git("rev-parse HEAD");
+  await repo.git("switch --quiet --detach");
+  await repo.git("commit --quiet --allow-empty -m Stray");
+  const stray = await repo.git("rev-parse HEAD");
+  expect([await verify(), await verify(stray)]).toEqual([0, 0]);
+  await repo.git("switch --quiet main");
+  await repo.git("reflog expire --expire=now --all");
+  await repo.git("prune");
+  expect(await verify(stray)).toBe(3);
+
   await repo.commit({ ".muconfig": gate("test") + gate("lint") });
-  expect(await verify(passed)).toBe(8);
-  expect(await verify(passed, "--base", passed)).toBe(0);
   expect(await verify("--base", passed)).toBe(8);
+  await repo.git("switch --quiet --detach", passed);
+  expect([await verify("--base", passed), await verify()]).toEqual([0, 8]);
 });
 
 test("remotes and gates in git config are seen at once, and never copied", async ({ repo }) => {

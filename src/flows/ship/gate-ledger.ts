@@ -12,7 +12,7 @@ export async function openLedger(context: Context, tip?: string | null): Promise
   return { repo, objects, settings, rules: new Rules(repo, objects, settings, base) };
 }
 
-/** Asks the git process that is kept for objects, so it starts none of its own. */
+/** Through the reader of objects, which starts git once at most. */
 export async function resolveCommit(context: Context, revision: string): Promise<string> {
   const { objects } = await context.store.database();
   const named = await objects.find(revision);

@@ -4,7 +4,6 @@ import { type Verification, verifyCommit } from "../../gate/verify.ts";
 import { readHead, readRef } from "../../git/refs.ts";
 import { localPath } from "../../git/repository.ts";
 import { gitLines } from "../../git/run.ts";
-import { OID } from "../../model/names.ts";
 import { GATES_REF } from "../../store/format.ts";
 import { INDEX_VERSION } from "../../store/index/layout.ts";
 import { memo } from "../../system/memo.ts";
@@ -28,17 +27,18 @@ export async function verify(context: Context, request: VerifyRequest): Promise<
       ? await knownTip(repo, await findTarget(repo, settings))
       : await baseCommit(context, base);
   const given = request.commit ?? "HEAD";
-  const name = (given === "HEAD" && (await readHead(repo))) || given;
+  const head = given === "HEAD" ? await readHead(repo) : null;
   const check = async () => {
     const ledger = await openLedger(context, tip);
-    return verifyCommit({ ...ledger, alsoAt }, await resolveCommit(context, name));
+    return verifyCommit({ ...ledger, alsoAt }, await resolveCommit(context, head ?? given));
   };
 
-  // Otherwise the answer follows from these objects alone. Hooks and `land` never use a kept one.
+  // For HEAD, which cannot have been pruned, the answer follows from a few objects and git config.
+  // Hooks and `land` never use a kept one.
   const dependsOnConfig =
     settings.get("mu.allowedsigners") || gatesIn(settings, "config").length > 0;
-  if (dependsOnConfig || !OID.test(name)) return check();
-  const key = [INDEX_VERSION, name, tip, await readRef(repo, GATES_REF), ...alsoAt].join();
+  if (dependsOnConfig || !head) return check();
+  const key = [INDEX_VERSION, head, tip, await readRef(repo, GATES_REF), ...alsoAt].join();
   return memo(localPath(repo, "index", "last.verdict"), key, check);
 }
 
