@@ -1,4 +1,12 @@
-import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { syncDirectory } from "../system/files.ts";
 import type { RefUpdate } from "./ref-writer.ts";
@@ -8,10 +16,10 @@ import type { Repository } from "./repository.ts";
 /**
  * Moves a ref that exists, as git does with refs in files: take `<ref>.lock`, compare, fill it,
  * sync it, and rename it over the ref. True once that is done. Otherwise nothing has changed, and
- * git must be asked, which waits for a lock and knows why a write fails.
+ * git must be asked, which keeps reflogs, waits for a lock and knows why a write fails.
  */
 export function swapRefFile(repo: Repository, { ref, from, to }: RefUpdate): boolean {
-  if (!to) return false;
+  if (!to || existsSync(join(repo.commonDir, "logs", ref))) return false;
   const path = join(repo.commonDir, ref);
   const lock = `${path}.lock`;
   let fd: number | undefined;

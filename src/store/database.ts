@@ -55,7 +55,9 @@ export class Database {
   /** `refs.update`, without starting git if it is one ref in a file. */
   async moveRefs(settings: Settings, ...updates: RefUpdate[]): Promise<boolean> {
     const [only] = updates.length === 1 && this.hasPlainRefs(settings) ? updates : [];
-    return (only && swapRefFile(this.repo, only)) || this.refs.update(...updates);
+    // A prune may have taken the object, and a ref to nothing breaks every fetch.
+    const isSound = only?.to && (await this.objects.find(only.to));
+    return (isSound && swapRefFile(this.repo, only)) || this.refs.update(...updates);
   }
 
   /** Starts git now if a write will need it, so that it is ready once the objects are. */

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { Settings } from "../../src/config/settings.ts";
 import { swapRefFile } from "../../src/git/ref-file.ts";
 import { RefWriter } from "../../src/git/ref-writer.ts";
 import { findRepository } from "../../src/git/repository.ts";
+import { Database } from "../../src/store/database.ts";
 import { test } from "../support/fixtures.ts";
 
 const REF = "refs/mu/swapped";
@@ -56,4 +58,18 @@ test("a ref that git has locked, or that is symbolic, is left to git", async ({ 
 
   expect([await now(), repo.read(`.git/${REF}.lock`)]).toEqual([first, "held"]);
   expect(await repo.git("symbolic-ref refs/mu/link")).toBe("refs/heads/main");
+});
+
+test("a reflog is kept, and a ref is never moved to a missing object", async ({ world }) => {
+  const { repo, found, first, second, now } = await prepared(world);
+  const database = new Database(found);
+  const move = (to) => database.moveRefs(new Settings([]), { ref: REF, to });
+
+  await expect(move("1".repeat(40))).rejects.toThrow("nonexistent object");
+  expect(await now()).toBe(first);
+  await repo.git("update-ref --create-reflog", REF, second);
+  await move(first);
+  database.close();
+
+  expect(await repo.git("reflog --format=%H", REF)).toBe(`${first}\n${second}`);
 });
