@@ -62,6 +62,8 @@ export interface Progress {
   since: number;
 }
 
+export const ID_LENGTH = 16;
+
 export interface Task {
   id: string;
   name: string;

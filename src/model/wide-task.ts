@@ -1,9 +1,8 @@
-import type { Task } from "./task.ts";
+import { ID_LENGTH, type Task } from "./task.ts";
 
 /** Past this, a task's blockers are read only if they are asked for. An umbrella has thousands. */
 export const MANY_BLOCKERS = 50;
 const ID = /.{16}/g;
-const ID_LENGTH = 16;
 
 const packedIds = new WeakMap<Task, string>();
 

@@ -28,11 +28,9 @@ export class Store {
     if (!tip) return emptyVersion(workstream);
     const held = this.versions.get(workstream);
     if (held?.tip === tip) return held;
-    const indexed = loadIndex(this.indexDirectory(workstream), workstream);
-    if (indexed?.tip === tip) {
-      this.versions.set(workstream, indexed);
-      return indexed;
-    }
+    const indexed = loadIndex(this.indexDirectory(workstream), workstream, held);
+    if (indexed) this.versions.set(workstream, indexed);
+    if (indexed?.tip === tip) return indexed;
     if (indexed && patience > 0 && (await this.isBeingWritten(workstream, tip)))
       return this.read(workstream, patience - 1);
     const database = await this.database();
@@ -71,7 +69,7 @@ export class Store {
 
   /** The version that the remote had when last marked, if the index still holds it. */
   lastShared(workstream: string): Version | undefined {
-    return loadShared(this.indexDirectory(workstream), workstream);
+    return loadShared(this.indexDirectory(workstream), workstream, this.versions.get(workstream));
   }
 
   /** Git's objects and refs, for whatever the index cannot answer, and for every write. */

@@ -2,7 +2,7 @@ import { closeSync, existsSync, fstatSync, openSync, readFileSync } from "node:f
 import { ifPresent, writeAtomically } from "./files.ts";
 
 /**
- * Index files get this modification time. Anything that later writes to one moves it, which shows
+ * Cached files get this modification time. Anything that later writes to one moves it, which shows
  * damage without the cost of a checksum on every read.
  */
 const SEAL_SECONDS = 1_000_000_000;

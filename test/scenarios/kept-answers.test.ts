@@ -2,6 +2,8 @@ import { readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
+import { findRepository } from "../../src/git/repository.ts";
+import { Store } from "../../src/store/store.ts";
 import { range, test } from "../support/fixtures.ts";
 import { joined } from "../support/sharing.ts";
 
@@ -152,4 +154,20 @@ test("damage to the snapshot that a newer one leans on changes nothing", async (
   repo.write({ [path]: Buffer.alloc(statSync(join(repo.path, path)).size) });
 
   expect(await repo.mu("task list -n 0")).toEqual(expected);
+});
+
+test("a reader that is kept opens a snapshot once, however often others write", async ({
+  repo,
+}) => {
+  await importing(
+    repo,
+    range(100).map((i) => ({ name: `t${i}` })),
+  );
+  const store = new Store(await findRepository(repo.path, repo.env));
+  const { base } = (await store.read("app")).state;
+
+  await repo.add("later");
+
+  const { state } = await store.read("app");
+  expect([state.base === base, state.idOf("later")]).toEqual([true, expect.any(String)]);
 });

@@ -30,20 +30,32 @@ const MAX_DELTA_EDGES = 512;
 const MAX_HEAD_LENGTH = 256 * 1024;
 
 /** The version that was last saved here. Undefined if the index is missing or damaged. */
-export function loadIndex(directory: string, workstream: string, name = HEAD): Version | undefined {
+export const loadIndex = (directory: string, workstream: string, held?: Version) =>
+  load(directory, HEAD, workstream, held);
+
+export const loadShared = (directory: string, workstream: string, held?: Version) =>
+  load(directory, SHARED, workstream, held);
+
+function load(
+  directory: string,
+  name: string,
+  workstream: string,
+  held?: Version,
+): Version | undefined {
   try {
     const head = readHead(directory, name);
     if (!head) return undefined;
     const { tip, count, snapshot, delta, rows, recent } = head;
-    const base = snapshot ? Snapshot.open(directory, snapshot)?.learn(rows) : EMPTY_STATE;
+    // Only a garbage collection closes a snapshot, so one that is open is used again.
+    const open = held?.state.base instanceof Snapshot ? held.state.base : undefined;
+    const reopen = (info: SnapshotInfo) =>
+      open?.info.file === info.file ? open : Snapshot.open(directory, info);
+    const base = snapshot ? reopen(snapshot)?.learn(rows) : EMPTY_STATE;
     return base && { workstream, tip, count, state: new Draft(base, delta), recent };
   } catch {
     return undefined;
   }
 }
-
-export const loadShared = (directory: string, workstream: string): Version | undefined =>
-  loadIndex(directory, workstream, SHARED);
 
 /** Keeps the version that was last saved, for `loadShared`. */
 export function keepAsShared(directory: string): void {

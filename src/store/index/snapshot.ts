@@ -3,13 +3,12 @@ import { join } from "node:path";
 import type { Conflict } from "../../model/change.ts";
 import { dependentRows, type Graph } from "../../model/graph.ts";
 import type { State, WorkstreamRecord } from "../../model/state.ts";
-import type { Note, Task } from "../../model/task.ts";
+import { ID_LENGTH, type Note, type Task } from "../../model/task.ts";
 import { blockerCount, MANY_BLOCKERS, taskFromJson } from "../../model/wide-task.ts";
 import { openSealed } from "../../system/sealed-file.ts";
 import {
   filesOf,
   findRow,
-  ID_LENGTH,
   SECTIONS,
   type Section,
   type SectionName,
