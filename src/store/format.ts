@@ -30,6 +30,9 @@ export const shardOf = (taskId: string): string => bucket(taskId.slice(-2));
 /** The path of a task's file under `tasks`. */
 export const taskPath = (id: string): string => `${shardOf(id)}/${bucket(id.slice(-4, -2))}`;
 
+/** A note's id need only differ from those of its task's other notes. */
+export const noteKey = ({ task, id }: { task: string; id: string }): string => task + id;
+
 /** A longer list of changes gets its own file, so that reading the log stays cheap. */
 export const MAX_INLINE_CHANGES = 64;
 

@@ -5,12 +5,11 @@ import { equal } from "../model/equal.ts";
 import type { State } from "../model/state.ts";
 import type { Note, Task } from "../model/task.ts";
 import { decode, listOf } from "./cbor.ts";
-import { FILES, shardOf, taskPath } from "./format.ts";
+import { FILES, noteKey, shardOf, taskPath } from "./format.ts";
 import { itemsOf } from "./plain-cbor.ts";
 import { malformed, type RecordReader } from "./records.ts";
 
 const PAGE = /^(0|[1-9]\d{0,8})$/;
-const FEW_ITEMS = 100;
 
 /**
  * How the state in commit `to` differs from `base`, the state in commit `from`. Reads only the
@@ -37,10 +36,12 @@ export async function readDelta(
   async function compare<Item extends Task | Note>(
     kind: "tasks" | "notes",
     belongs: (item: Item, shard: string, file: string) => boolean,
+    isInBase: (item: Item) => boolean,
   ): Promise<{ gone: Item[]; come: Item[] }[]> {
     const shards = await open([oldRoot, newRoot], kind);
     const comparisons = changedNames(...shards).map(async (shard) => {
       const folder = await open(shards, shard);
+      const keyOf = (item: Item) => (kind === "notes" ? noteKey(item as Note) : item.id);
       const [before, after] = [new Map<string, Item>(), new Map<string, Item>()];
       const files = changedNames(...folder).map(async (name) => {
         const [old, now] = await Promise.all([fileIn(folder[0], name), fileIn(folder[1], name)]);
@@ -48,25 +49,38 @@ export async function readDelta(
           throw refuse(`a page in notes/${shard} is not named by a number`);
         return { name, ...differingItems<Item>(records, kind, old, now) };
       });
-      for (const { name, went, came } of await Promise.all(files)) {
-        for (const item of went) before.set(item.id, item);
+      const differences = await Promise.all(files);
+      for (const item of differences.flatMap(({ went }) => went)) before.set(keyOf(item), item);
+      for (const { name, came } of differences) {
         for (const item of came) {
-          if (after.has(item.id)) throw refuse(`an id appears twice in ${kind}/${shard}`);
+          const key = keyOf(item);
           if (!belongs(item, shard, name))
             throw refuse(`${item.id} does not belong in ${kind}/${shard}/${name}`);
-          after.set(item.id, item);
+          if (after.has(key) || (from && !before.has(key) && isInBase(item)))
+            throw refuse(`an id appears twice in ${kind}/${shard}`);
+          after.set(key, item);
         }
       }
       const only = (here: Map<string, Item>, there: Map<string, Item>) =>
-        [...here.values()].filter((item) => !equal(item, there.get(item.id)));
+        [...here.values()].filter((item) => !equal(item, there.get(keyOf(item))));
       return { gone: only(before, after), come: only(after, before) };
     });
     return Promise.all(comparisons);
   }
 
+  const noteIds = new Map<string, Set<string>>();
+  const hasNote = ({ id, task }: Note) => {
+    const ids = noteIds.get(task) ?? new Set(base.notes(task).map((note) => note.id));
+    noteIds.set(task, ids);
+    return ids.has(id);
+  };
   const [tasks, notes] = await Promise.all([
-    compare<Task>(FILES.tasks, ({ id }, shard, file) => taskPath(id) === `${shard}/${file}`),
-    compare<Note>(FILES.notes, ({ task }, shard) => shardOf(task) === shard),
+    compare<Task>(
+      FILES.tasks,
+      ({ id }, shard, file) => taskPath(id) === `${shard}/${file}`,
+      ({ id }) => !!base.task(id),
+    ),
+    compare<Note>(FILES.notes, ({ task }, shard) => shardOf(task) === shard, hasNote),
   ]);
 
   const changed = new Map<string, Task | null>();
@@ -105,14 +119,8 @@ function differingItems<Item extends Task | Note>(
 
   // Most of a file stays as it was, and need not be decoded.
   const left = new Map(before.map((bytes) => [bytes.toString("latin1"), bytes]));
-  const kept = new Set(left.keys());
   const fresh = after.filter((bytes) => !left.delete(bytes.toString("latin1")));
-  if (fresh.length > FEW_ITEMS) return compared(old, now);
-  for (const text of left.keys()) kept.delete(text);
-  const result = compared(listOf([...left.values()]), listOf(fresh));
-  // An id that may now be there twice is for the whole comparison to find.
-  const keptText = [...kept].join("");
-  return result.came.some(({ id }) => keptText.includes(id)) ? compared(old, now) : result;
+  return compared(listOf([...left.values()]), listOf(fresh));
 }
 
 type Pair<T> = [before: T, after: T];

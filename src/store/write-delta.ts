@@ -12,6 +12,7 @@ import {
   FORMAT_VERSION,
   MAX_INLINE_CHANGES,
   NOTE_PAGE_SIZE,
+  noteKey,
   openPageSize,
   shardOf,
   taskPath,
@@ -46,18 +47,21 @@ export async function filesAfter(
   return files;
 }
 
-interface Stored {
-  id: string;
+interface Stored<Item> {
+  item: Item;
   bytes: Uint8Array;
 }
 
-const listFile = (items: Stored[]) =>
+const listFile = (items: Stored<unknown>[]) =>
   items.length > 0 ? listOf(items.map(({ bytes }) => bytes)) : null;
 
 /** A file's records, with their bytes. They were checked when the parent's state was read. */
-async function readList(objects: ObjectReader, entry: TreeEntry | undefined): Promise<Stored[]> {
+async function readList<Item>(
+  objects: ObjectReader,
+  entry: TreeEntry | undefined,
+): Promise<Stored<Item>[]> {
   const items = entry && itemsOf(await objects.read(entry.oid, "blob"));
-  return (items ?? []).map((bytes) => ({ id: (decode(bytes) as Task | Note).id, bytes }));
+  return (items ?? []).map((bytes) => ({ item: decode(bytes) as Item, bytes }));
 }
 
 async function editTasks(objects: ObjectReader, root: Tree, delta: Delta, files: Files) {
@@ -67,10 +71,10 @@ async function editTasks(objects: ObjectReader, root: Tree, delta: Delta, files:
     const stored = await objects.tree(shards.get(shard)?.oid);
     const inFiles = [...groupBy(inShard, ([id]) => taskPath(id))].map(async ([path, changed]) => {
       const ids = new Set(changed.map(([id]) => id));
-      const tasks = (await readList(objects, stored.get(path.slice(shard.length + 1))))
-        .filter(({ id }) => !ids.has(id))
-        .concat(changed.flatMap(([id, task]) => (task ? { id, bytes: encode(task) } : [])))
-        .sort((a, b) => compareText(a.id, b.id));
+      const tasks = (await readList<Task>(objects, stored.get(path.slice(shard.length + 1))))
+        .filter(({ item }) => !ids.has(item.id))
+        .concat(changed.flatMap(([, task]) => (task ? { item: task, bytes: encode(task) } : [])))
+        .sort((a, b) => compareText(a.item.id, b.item.id));
       files.set(`${FILES.tasks}/${path}`, listFile(tasks));
     });
     await Promise.all(inFiles);
@@ -90,10 +94,10 @@ async function editNotes(objects: ObjectReader, root: Tree, delta: Delta, files:
     const numbers = [...stored.keys()].map(Number);
     const pathOf = (page: number) => `${FILES.notes}/${shard}/${page}`;
 
-    const gone = new Set(removed.get(shard)?.map(({ id }) => id));
+    const gone = new Set(removed.get(shard)?.map(noteKey));
     for (const page of gone.size > 0 ? numbers : []) {
-      const notes = await readList(objects, stored.get(String(page)));
-      const kept = notes.filter(({ id }) => !gone.has(id));
+      const notes = await readList<Note>(objects, stored.get(String(page)));
+      const kept = notes.filter(({ item }) => !gone.has(noteKey(item)));
       if (kept.length < notes.length) files.set(pathOf(page), listFile(kept));
     }
 

@@ -190,3 +190,22 @@ test("a remote that was renamed is named, with the sync that follows it", async 
 
   expect(error).toMatchObject({ exitCode: 9, nextSteps: [{ command: "git mu sync hub" }] });
 });
+
+test("a fetched note that is there already, on another page, is refused", async ({
+  ann,
+  bob,
+  remote,
+}) => {
+  await ann.mu("task note parser Once");
+  await ann.mu("sync");
+  await bob.mu("sync");
+  const page = (await remote.files(REF)).find((path) => path.startsWith("notes/"));
+  const op = readStored(remote, `${REF}:op`);
+  await writeStored(remote, REF, {
+    op: { ...op, count: op.count + 1 },
+    [page.replace(/0$/, "1")]: storedBytes(remote, `${REF}:${page}`),
+  });
+
+  expect((await bob.attempt("sync")).error.message).toContain("appears twice");
+  expect((await bob.mu("task notes parser")).total).toBe(1);
+});
