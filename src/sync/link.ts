@@ -47,7 +47,7 @@ export class Link {
 
   private constructor(
     readonly store: Store,
-    /** Asked for only when there is something to merge, since it starts git and loads much. */
+    /** Asked for only when there is something to merge, since it loads much. */
     readonly writer: () => Promise<Writer>,
     readonly transport: Transport,
     private readonly options: RemoteOptions,

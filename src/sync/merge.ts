@@ -38,7 +38,7 @@ export function mergeCommit(
       // A merge jumps over the counts at which a write would have had git pack.
       const passed = version.count - (version.count % OPS_BETWEEN_PACKS);
       if (passed > ours.count && passed < version.count)
-        setImmediate(packNowAndThen, store.repo, settings, passed);
+        packNowAndThen(store.repo, settings, passed);
       const seen = new Set(ours.state.conflicts().map(({ id }) => id));
       const conflicts = version.state.conflicts().filter(({ id }) => !seen.has(id));
       return { version, pulled, conflicts };

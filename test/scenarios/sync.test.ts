@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
+import { openLibrary } from "../support/faces.mjs";
 import { joined, refsOf, refusePushes, script, test, tipOf } from "../support/sharing.ts";
+import { range } from "../support/world.mjs";
 
 test("nothing leaves a clone until a remote is named", async ({ repo, remote }) => {
   await repo.add("a");
@@ -243,4 +245,16 @@ test("waits see what other clones do", async ({ ann, bob }) => {
     for (const { child } of streams) child.kill();
     await Promise.all(streams);
   }
+});
+
+test("a pull that passes the hundredth op has git pack", async ({ world, ann, bob }) => {
+  const library = await openLibrary(ann);
+  for (const i of range(104)) await library.task.note({ name: "parser", text: `${i}` });
+  await library.close();
+  await ann.mu("sync");
+  await bob.git("config maintenance.auto true");
+
+  await bob.with({ GIT_TRACE: join(world.path, "trace") }).mu("sync");
+
+  await vi.waitFor(() => expect(world.read("trace")).toContain("maintenance run --auto"), 30_000);
 });
