@@ -40,20 +40,28 @@ export function loadSettings(repo: Repository): Settings {
   if (cached?.listed && isCurrent(cached))
     return new PartlyKnownSettings(cached, () => learn(repo).entries);
   const { entries, files, stamp } = learn(repo);
-  const isKept = keptKeys(entries);
-  const kept = entries.filter(([key]) => isKept(key));
-  const listed = entries.map(([key]) => key).filter((key) => LISTED_KEY.test(key));
+  const upstream = upstreamKeys(entries);
+  // A branch's remote may be a URL, and that may hold a token anywhere.
+  const isPlain = entries.every(
+    ([key, value]) => !upstream.includes(key) || /^[\w./-]*$/.test(value),
+  );
+  const kept = entries.filter(
+    ([key]) => CACHED_KEY.test(key) || (isPlain && upstream.includes(key)),
+  );
+  const listed = entries.map(([key]) => key).filter((key) => isListed(key, upstream));
   if (stamp && ![...kept.flat(), ...listed].some((text) => HOLDS_CREDENTIALS.test(text))) {
     writeCache(path, { stamp, files, entries: kept, listed });
   }
   return new Settings(entries);
 }
 
-function keptKeys(entries: readonly Entry[]): (key: string) => boolean {
+function upstreamKeys(entries: readonly Entry[]): string[] {
   const target = new Settings(entries).get("mu.target");
-  const upstream = target ? [`branch.${target}.remote`, `branch.${target}.merge`] : [];
-  return (key) => CACHED_KEY.test(key) || upstream.includes(key);
+  return target ? [`branch.${target}.remote`, `branch.${target}.merge`] : [];
 }
+
+const isListed = (key: string, upstream: string[]) =>
+  LISTED_KEY.test(key) || upstream.includes(key);
 
 function learn(repo: Repository) {
   const started = Date.now();
@@ -64,7 +72,6 @@ function learn(repo: Repository) {
 }
 
 class PartlyKnownSettings extends Settings {
-  private readonly isKept: (key: string) => boolean;
   private whole: readonly Entry[] | undefined;
 
   constructor(
@@ -72,7 +79,6 @@ class PartlyKnownSettings extends Settings {
     private readonly loadWhole: () => readonly Entry[],
   ) {
     super([]);
-    this.isKept = keptKeys(known.entries);
   }
 
   override get entries(): readonly Entry[] {
@@ -85,8 +91,9 @@ class PartlyKnownSettings extends Settings {
   }
 
   protected override entriesFor(key: string): readonly Entry[] {
-    if (this.isKept(key)) return this.known.entries;
-    return LISTED_KEY.test(key) && !this.known.listed.includes(key) ? [] : this.entries;
+    const { entries, listed } = this.known;
+    if (CACHED_KEY.test(key) || entries.some(([kept]) => kept === key)) return entries;
+    return isListed(key, upstreamKeys(entries)) && !listed.includes(key) ? [] : this.entries;
   }
 }
 

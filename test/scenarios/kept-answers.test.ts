@@ -106,6 +106,8 @@ test("remotes and gates in git config are seen at once, and never copied", async
   await repo.git("remote add hub https://user:s3cret@example.invalid/repo.git");
   expect(JSON.stringify((await settled("sync")).error)).toContain("sync hub");
   await repo.git("config mu.gate.deploy.command", "TOKEN=s3cret true");
+  await repo.git("config mu.target main");
+  await repo.git("config branch.main.remote https://example.invalid/repo.git?token=s3cret");
 
   expect((await settled("verify")).json.gates).toMatchObject([{ name: "deploy" }]);
   expect(repo.read(`${INDEX}/.git.settings`)).toContain("mu.gate.deploy.command");
