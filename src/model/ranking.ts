@@ -89,6 +89,8 @@ function worthiest(graph: Graph, limit: number) {
 /** A chain may be 100,000 tasks long, and the call stack is not. */
 const MAX_DEPTH = 500;
 const TOO_DEEP = -1;
+/** A share that rounded to 0 would count as unknown, and be walked again on every path to it. */
+const LEAST_SHARE = Number.MIN_VALUE;
 const knownShares = new WeakMap<Graph, Float64Array>();
 
 /**
@@ -119,7 +121,7 @@ function workUnblocked(graph: Graph): (row: number) => number {
       if (share === 0 && phase[other]! < closed) {
         const below = lastEdge[other] === 0 ? 0 : sum(other, depth + 1);
         if (below < 0) return below;
-        share = shares[other] = (effort[other]! + below) / openBlockers[other]!;
+        share = shares[other] = (effort[other]! + below) / openBlockers[other]! || LEAST_SHARE;
       }
       total += share;
     }
@@ -131,7 +133,8 @@ function workUnblocked(graph: Graph): (row: number) => number {
     while (total < 0) {
       for (let last = putOff.at(-1); last !== undefined; last = putOff.at(-1)) {
         const below = sum(last, 0);
-        if (below >= 0) shares[putOff.pop()!] = (effort[last]! + below) / openBlockers[last]!;
+        if (below >= 0)
+          shares[putOff.pop()!] = (effort[last]! + below) / openBlockers[last]! || LEAST_SHARE;
       }
       total = sum(row, 0);
     }

@@ -155,3 +155,15 @@ test("work counts however far down it waits", () => {
 
   expect(best).toEqual([20_000, 19_999, 502, 501, 500, 1]);
 });
+
+test("a ladder of the smallest efforts that a peer can store is ranked", () => {
+  const id = "0001000000000000";
+  const plan = new Plan("app", EMPTY_STATE, { id, group: id, actor: "a", clone: id, at: 0 });
+  let rung = [];
+  for (const _ of range(40)) {
+    rung = range(3).map(() => plan.add({ title: "T", blockedBy: rung.map((task) => task.id) }));
+    for (const task of rung) plan.state.putTask({ ...task, effortDays: Number.MIN_VALUE });
+  }
+
+  expect(readyTasks(plan.state, 2).tasks.map(({ name }) => name)).toEqual(["t", "t-2"]);
+});
