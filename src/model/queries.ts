@@ -1,6 +1,13 @@
-import { blockerRows, type Graph, type Phase, phaseCode, phasesOf } from "./graph.ts";
+import {
+  blockerRows,
+  dependentRows,
+  type Graph,
+  type Phase,
+  phaseCode,
+  phasesOf,
+} from "./graph.ts";
 import { bestRows, oldestFirstRows, oldestRows } from "./ranking.ts";
-import { type State, tasksById } from "./state.ts";
+import { type State, taskNamed, tasksById } from "./state.ts";
 import {
   isClosed,
   oldestFirst,
@@ -124,6 +131,27 @@ export function blockerNames(state: State, task: Task, limit = ALL): string[] {
     state.namesAt(oldestFirstRows(graph, blockerRows(graph, graph.rowOf(task.id) ?? 0)));
   knownNames.set(graph, known.set(task, names));
   return names;
+}
+
+/** The first few of `blockersOf`. */
+export function oldestBlockers(state: State, task: Task, limit: number): Page {
+  const total = blockerCount(task);
+  if (total <= MANY_BLOCKERS) return { tasks: blockersOf(state, task).slice(0, limit), total };
+  const names = blockerNames(state, task).slice(0, limit);
+  return { tasks: names.flatMap((name) => taskNamed(state, name) ?? []), total };
+}
+
+/** The first few of `dependentsOf`. */
+export function oldestDependents(state: State, task: Task, limit: number): Page {
+  const total = state.dependents(task.id).length;
+  if (total <= MANY_BLOCKERS) return { tasks: dependentsOf(state, task).slice(0, limit), total };
+  const graph = state.graph();
+  const rows = dependentRows((name, at) => graph.column(name)[at] ?? 0, graph.rowOf(task.id) ?? 0);
+  const oldest = oldestFirstRows(
+    graph,
+    rows.sort((a, b) => a - b),
+  );
+  return { tasks: tasksAt(state, oldest.slice(0, limit)), total };
 }
 
 export function taskNames(state: State): string[] {

@@ -9,8 +9,12 @@ import {
   allTasks,
   blockedTasks,
   blockerNames,
+  blockersOf,
   countTasks,
+  dependentsOf,
   listTasks,
+  oldestBlockers,
+  oldestDependents,
   readyTasks,
   taskNames,
 } from "../../src/model/queries.ts";
@@ -40,7 +44,12 @@ const ACTIONS = {
   gather(plan, a, _b, n) {
     if (n % 4) return;
     const parts = range(MANY_BLOCKERS + (n % 3)).map((i) =>
-      plan.add({ title: `P${i}`, impact: 1 }),
+      plan.add({
+        title: `P${i}`,
+        impact: 1,
+        createdAt: i % 7,
+        blockedBy: a && n % 8 ? [a.id] : [],
+      }),
     );
     plan.add({
       title: "U",
@@ -132,6 +141,13 @@ test("however a state is layered over snapshots, queries give what a plain scan 
       expect([state.idOf(name), state.dependents(id).sort()]).toEqual([id, dependents.sort()]);
       expect(blockerNames(state, state.task(id))).toEqual(
         tasks.filter((other) => blockedBy.includes(other.id)).map((other) => other.name),
+      );
+      const task = state.task(id);
+      expect([oldestBlockers(state, task, 3), oldestDependents(state, task, 3)]).toEqual(
+        [blockersOf(state, task), dependentsOf(state, task)].map((all) => ({
+          tasks: all.slice(0, 3),
+          total: all.length,
+        })),
       );
       expect([state.notes(id, 2), state.noteCount(id)]).toEqual([
         flat.notes(id).slice(-2),

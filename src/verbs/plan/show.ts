@@ -1,8 +1,13 @@
 import { readTask } from "../../flows/scope.ts";
-import { tasksById } from "../../model/state.ts";
-import { oldestFirst } from "../../model/task.ts";
+import {
+  blockersOf,
+  dependentsOf,
+  oldestBlockers,
+  oldestDependents,
+  type Page,
+} from "../../model/queries.ts";
+import type { Task } from "../../model/task.ts";
 import { oneLine, plural, shortId, someOf } from "../../model/text.ts";
-import { blockerCount, firstBlockers, MANY_BLOCKERS } from "../../model/wide-task.ts";
 import { defineVerb } from "../define.ts";
 import { taskName, workstream } from "../fields.ts";
 import { indent, table } from "../views/layout.ts";
@@ -25,32 +30,28 @@ export default defineVerb({
   async run(context, input) {
     const { version, task } = await readTask(context, input);
     const { state } = version;
-    const dependents = state.dependents(task.id);
-    const views = (ids: string[]) =>
-      tasksById(state, ids)
-        .sort(oldestFirst)
-        .map((other) => taskView(version, other));
-    const line = (ids: string[], count: number) =>
+    const views = (tasks: Task[]) => tasks.map((other) => taskView(version, other));
+    const line = ({ tasks, total }: Page) =>
       someOf(
-        views(ids).map(({ name, substate }) => `${name} (${substate})`),
+        tasks.map(({ name, progress }) => `${name} (${progress.substate})`),
         RELATED_IN_TEXT,
-        count,
+        total,
       );
     const shown = {
       task: taskView(version, task),
       // Text names only a few, so an umbrella's thousands are read only for JSON.
       get blockers() {
-        return views(task.blockedBy);
+        return views(blockersOf(state, task));
       },
       get dependents() {
-        return views(dependents);
+        return views(dependentsOf(state, task));
       },
       notes: state.notes(task.id, NOTES_IN_JSON).map(noteView),
       noteCount: state.noteCount(task.id),
     };
     edgeLines.set(shown, () => [
-      ["blocked by", line(firstBlockers(task, MANY_BLOCKERS), blockerCount(task))],
-      ["blocks", line(dependents.toSorted().slice(0, MANY_BLOCKERS), dependents.length)],
+      ["blocked by", line(oldestBlockers(state, task, RELATED_IN_TEXT))],
+      ["blocks", line(oldestDependents(state, task, RELATED_IN_TEXT))],
     ]);
     return shown;
   },
