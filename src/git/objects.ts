@@ -1,5 +1,5 @@
 import { step } from "../model/command.ts";
-import { failure } from "../model/errors.ts";
+import { failure, messageOf } from "../model/errors.ts";
 import { OID } from "../model/names.ts";
 import { type AnswerParser, Conversation } from "./conversation.ts";
 import { MAX_OBJECT_BYTES, ObjectFiles } from "./object-files.ts";
@@ -34,18 +34,23 @@ export class ObjectReader {
   async find(name: string): Promise<GitObject | null> {
     if (name.includes("\n")) return null;
     const stored = OID.test(name) && this.files.find(name);
-    return stored ? { oid: name, ...stored } : this.catFile.ask(`${name}\n`, parseObject);
+    if (stored) return { oid: name, ...stored };
+    return this.catFile.ask(`${name}\n`, parseObject).catch((error) => {
+      // Git dies at an object that begins well and then turns out to be damaged.
+      const damaged = /(?:unable to stream|object '?) ?([0-9a-f]{40,64})/.exec(
+        messageOf(error),
+      )?.[1];
+      throw damaged ? unreadable("missing_object", damaged, "corrupt") : error;
+    });
   }
 
   async read(oid: string, type: "blob" | "tree" | "commit"): Promise<Buffer> {
     const object = this.seen?.get(oid) ?? (await this.find(oid));
     this.seen?.set(oid, object);
     if (object?.type === type) return object.content;
-    throw failure(
-      object ? "malformed" : "missing_object",
-      `Object ${oid} is ${object ? `a ${object.type}, not a ${type}` : "missing or corrupt"}.`,
-      step("find what is damaged, and how to mend it", "doctor", "--deep"),
-    );
+    throw object
+      ? unreadable("malformed", oid, `a ${object.type}, not a ${type}`)
+      : unreadable("missing_object", oid, "missing or corrupt");
   }
 
   async tree(oid: string | undefined): Promise<Tree> {
@@ -78,6 +83,11 @@ export class ObjectReader {
     this.files.close();
     this.catFile.close();
   }
+}
+
+function unreadable(code: string, oid: string, what: string) {
+  const doctor = step("find what is damaged, and how to mend it", "doctor", "--deep");
+  return failure(code, `Object ${oid} is ${what}.`, doctor);
 }
 
 const parseObject: AnswerParser<GitObject | null> = (buffer) => {
