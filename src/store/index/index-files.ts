@@ -25,7 +25,7 @@ const HEAD = "head";
 /** The head as it was when the remote last had the same. */
 const SHARED = "shared";
 /** Every read parses and places the delta, so past any of these it is folded into a new snapshot. */
-const MAX_DELTA_RECORDS = 64;
+const MAX_DELTA_RECORDS = 32;
 const MAX_DELTA_EDGES = 512;
 const MAX_HEAD_LENGTH = 256 * 1024;
 

@@ -11,7 +11,8 @@ export function taskView(source: NamedState, task: Task, { maxBlockers = ALL } =
   const { substate, owner } = task.progress;
   const { commits, landed } = commitsShown(task);
   const blockedBy = () => blockerNames(source.state, task, maxBlockers);
-  const isWide = blockerCount(task) > MANY_BLOCKERS;
+  // Text seldom names blockers. A version never changes, so there they are read on demand.
+  const isLazy = blockerCount(task) > ("tip" in source ? 0 : MANY_BLOCKERS);
   const view = {
     name: task.name,
     workstream: source.workstream,
@@ -22,7 +23,7 @@ export function taskView(source: NamedState, task: Task, { maxBlockers = ALL } =
     impact: task.impact,
     effortDays: task.effortDays,
     roi: task.impact / task.effortDays,
-    blockedBy: isWide ? [] : blockedBy(),
+    blockedBy: isLazy ? [] : blockedBy(),
     files: task.files,
     labels: task.labels,
     reviews: (task.reviews && source.state.task(task.reviews)?.name) ?? null,
@@ -32,8 +33,7 @@ export function taskView(source: NamedState, task: Task, { maxBlockers = ALL } =
     createdAt: isoTime(task.createdAt),
     updatedAt: isoTime(task.updatedAt),
   };
-  // Text output never asks for an umbrella's thousands of blockers, so they are read on demand.
-  return isWide ? Object.defineProperty(view, "blockedBy", { get: blockedBy }) : view;
+  return isLazy ? Object.defineProperty(view, "blockedBy", { get: blockedBy }) : view;
 }
 
 export type TaskView = ReturnType<typeof taskView>;
