@@ -6,12 +6,8 @@ import { FILE_MODE } from "./tree.ts";
 /** fast-import insists on a ref. The stream resets it, so it never reaches the disk. */
 const UNUSED_REF = "refs/mu/local/fast-import";
 
-const SETTINGS = [
-  "core.fsync=objects,pack-metadata",
-  "fastimport.unpackLimit=0",
-  // The next repack compresses properly; until then, the caller is waiting.
-  "pack.compression=1",
-];
+/** Compressing less than this saves little space, and takes a fifth of the time. */
+const WORTH_COMPRESSING = 256 * 1024;
 
 /** Has git write the commit: for bulk writes, SHA-256, and repositories shared by a group. */
 export function fastImportWriter(repo: Repository): CommitWriter {
@@ -33,8 +29,13 @@ export function fastImportWriter(repo: Repository): CommitWriter {
     }
     line(`\nget-mark :1\nreset ${UNUSED_REF}\n\ndone`);
 
-    // A pack for each small write would slow every later git command.
-    const settings = files.size > 32 ? SETTINGS : SETTINGS.slice(0, 1);
+    const bytes = parts.reduce((sum, part) => sum + part.length, 0);
+    const settings = [
+      "core.fsync=objects,pack-metadata",
+      // A pack for each small write would slow every later git command.
+      ...(files.size > 32 ? ["fastimport.unpackLimit=0"] : []),
+      `pack.compression=${bytes < WORTH_COMPRESSING ? 0 : 1}`,
+    ];
     const config = settings.flatMap((setting) => ["-c", setting]);
     const args = [...NO_HOOKS, ...config, "fast-import", "--quiet", "--done", "--depth=0"];
     return git(repo, args, { input: parts, env: KEEP_HEAP });

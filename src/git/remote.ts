@@ -76,7 +76,7 @@ export function talkToRemote(
     child.on("error", (error) => reject(gitFailure(args, error.message)));
     child.on("exit", () => {
       clearTimeout(timer);
-      if (!guard?.destroyed) guard?.end("\n");
+      if (!guard?.destroyed) guard?.end("\n", stop);
       timer = setTimeout(() => {
         for (const stream of child.stdio) stream?.destroy();
       }, OUTPUT_GRACE_MS);
@@ -95,7 +95,7 @@ export function talkToRemote(
 }
 
 const NOISE =
-  /^(remote: )?(\w+( \w+)?: +\d+%|(Enumerating|Counting) objects|Delta compression|Total \d|hint:|From |To |Done$|error: failed to push|Please make sure|and the repository exists|[ =*+-]+ ?(\[|\w+\.\.))/;
+  /^(remote: )?(\w+( \w+)?: +\d+%|(Enumerating|Counting) objects|Delta compression|Total \d|hint:|warning: ignoring --negotiation|From |To |Done$|error: failed to push|Please make sure|and the repository exists|[ =*+-]+ ?(\[|\w+\.\.))/;
 
 /** What git or the remote had to say, on one line and without progress. */
 export function complaint(stderr: string): string {

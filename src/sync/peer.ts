@@ -16,7 +16,8 @@ export class Peer {
   /** It is one of git's remotes, not a bare URL or path. */
   readonly isNamed: boolean;
   usesBranches: boolean;
-  private readonly folder: string;
+  /** Holds the tracking refs. */
+  readonly folder: string;
 
   constructor(
     readonly repo: Repository,

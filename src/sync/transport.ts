@@ -64,7 +64,8 @@ export class Transport {
     const refspecs = [false, true].flatMap((branches) =>
       patterns.map((ref) => `+${peer.remoteRef(ref, branches)}:${peer.trackingRef(ref, branches)}`),
     );
-    const args = [...FETCH, ...(afresh ? ["--refetch"] : []), "--", peer.address, ...refspecs];
+    const options = afresh ? ["--refetch"] : await this.whatToOffer();
+    const args = [...FETCH, ...options, "--", peer.address, ...refspecs];
     let { exitCode, stderr } = await this.talk(args);
     const locked = [
       ...stderr.matchAll(/Unable to create '.*?\/(refs\/mu\/local\/.+|reftable.+)\.lock'/g),
@@ -88,6 +89,13 @@ export class Transport {
     const apart: Answer[] = [];
     for (const offer of offers) apart.push(...(await this.pushTogether([offer])));
     return apart;
+  }
+
+  /** Offering our unpublished ops as common ground would cost a round trip for every few dozen. */
+  private async whatToOffer(): Promise<string[]> {
+    if ((await this.peer.lastSeenIn(WORKSTREAM_REFS)).size === 0) return [];
+    const folders = [this.peer.folder, WORK_REFS, "refs/heads/", "refs/remotes/"];
+    return folders.map((folder) => `--negotiation-tip=${folder}*`);
   }
 
   private async pushTogether(offers: Offer[]): Promise<Answer[]> {
