@@ -27,6 +27,10 @@ const { build } = await import("esbuild");
 /** Kept out of the main bundle, since every command pays to read each byte of that. */
 const SEPARATE = ["execa", "simple-git", "fast-xml-parser"];
 
+/** What we use of two more, which a read needs only when its index is stale. */
+const FOR_WRITES = { "cbor-x": "*", "isomorphic-git": "{ writeObject }" };
+const READS = /^(state|log|verify|task-(next|show|notes|list))$/;
+
 /** Modules that are whole bundles, with their own copy of what they import. Only plain data may cross. */
 const APART = {
   "board.js": "src/board/server.ts",
@@ -102,15 +106,15 @@ const quickStart = {
   },
 };
 
-const separateLibraries = {
+const separateLibraries = (names) => ({
   name: "separate-libraries",
   setup(plugin) {
-    plugin.onResolve({ filter: new RegExp(`^(${SEPARATE.join("|")})$`) }, ({ path }) => ({
+    plugin.onResolve({ filter: new RegExp(`^(${names.join("|")})$`) }, ({ path }) => ({
       path: `./${path}.js`,
       external: true,
     }));
   },
-};
+});
 
 const modulesApart = {
   name: "modules-apart",
@@ -189,17 +193,31 @@ function licenses() {
 mkdirSync(dist, { recursive: true });
 await Promise.all([
   ...Object.entries({ "cli.js": "src/cli/main.ts", ...APART }).map(([name, entry]) =>
-    bundle(name, { entryPoints: [entry], plugins: [quickStart, separateLibraries, modulesApart] }),
+    bundle(name, {
+      entryPoints: [entry],
+      plugins: [separateLibraries(SEPARATE), quickStart, modulesApart],
+    }),
   ),
   ...Object.entries(ALONE).map(([verb, file]) =>
     bundle(`verb-${verb}.js`, {
       entryPoints: ["src/cli/main.ts"],
-      plugins: [quickStart, separateLibraries, onlyVerb(file), modulesApart],
+      plugins: [
+        separateLibraries([...SEPARATE, ...(READS.test(verb) ? Object.keys(FOR_WRITES) : [])]),
+        quickStart,
+        onlyVerb(file),
+        modulesApart,
+      ],
     }),
   ),
   // One CommonJS file serves `import` too, so both see the same `MuError`.
   bundle("library.cjs", { entryPoints: ["src/index.ts"], plugins: [quickStart] }),
   ...Object.entries(PAGE).map(([name, options]) => bundle(name, { ...FOR_BROWSER, ...options })),
+  ...Object.entries(FOR_WRITES).map(([name, used]) =>
+    bundle(`${name}.js`, {
+      stdin: { contents: `export ${used} from "${name}";`, resolveDir: root },
+      plugins: [quickStart],
+    }),
+  ),
   ...SEPARATE.map((name) =>
     bundle(`${name}.js`, { stdin: { contents: `export * from "${name}";`, resolveDir: root } }),
   ),
