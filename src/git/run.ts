@@ -75,6 +75,7 @@ export function tryGit(
         stderr: Buffer.concat(stderr).toString(),
       }),
     );
+    child.stdin.cork();
     for (const part of [input ?? []].flat()) child.stdin.write(part);
     child.stdin.end();
   });

@@ -47,6 +47,12 @@ export function serializeTree(tree: Tree): Buffer {
 
 /** The names whose entries differ between two trees. */
 export function changedNames(before: Tree, after: Tree): string[] {
-  const names = new Set([...before.keys(), ...after.keys()]);
-  return [...names].filter((name) => before.get(name)?.oid !== after.get(name)?.oid);
+  const names: string[] = [];
+  before.forEach(({ oid }, name) => {
+    if (after.get(name)?.oid !== oid) names.push(name);
+  });
+  after.forEach((_, name) => {
+    if (!before.has(name)) names.push(name);
+  });
+  return names;
 }
