@@ -44,7 +44,12 @@ export default async function (world) {
   await world.start("sh", ["-c", restore]);
   const { pulled, pushed } = await ours.mu("sync");
   assert.deepEqual([pulled, pushed], [OPS_A_SIDE, OPS_A_SIDE + 1]);
-  const merge = await timeCommand(world, () => "git -C ours mu sync", { before: () => restore });
+  const merge = await timeCommand(world, () => "git -C ours mu sync", {
+    before: () => restore,
+    runs: 41,
+    // The code cache takes a few runs to learn what a merge calls.
+    warmUps: 10,
+  });
   const claim = await timeCommand(ours, () => "git mu task claim --next");
 
   printTable(
