@@ -132,3 +132,24 @@ test("a read-only install keeps its code cache with the user, and survives a bad
   expect(readdirSync(install, { recursive: true })).toEqual(before);
   for (const folder of ["bin", "dist"]) chmodSync(join(install, folder), 0o755);
 });
+
+test("the code cache that a sync leaves is one that Node takes", async ({
+  world,
+  repo,
+  remote: _,
+}) => {
+  const caches = join(world.path, "cache/git-mu");
+  await repo.with({ XDG_CACHE_HOME: join(caches, "..") }).mu("sync origin");
+  const cache = join(caches, readdirSync(caches)[0], "verb-sync.js.sync");
+  const load = `const [source, cachedData] = process.argv.slice(1).map((path) => fs.readFileSync(path));
+    new vm.Script(source.toString("latin1"), { cachedData }).cachedDataRejected`;
+
+  const { stdout } = await repo.start("node", [
+    "-p",
+    load,
+    join(PROJECT, "dist/verb-sync.js"),
+    cache,
+  ]);
+
+  expect(stdout).toBe("false\n");
+});
