@@ -94,7 +94,10 @@ export default async function peers(world) {
         continue;
       }
       const place = await load(world, `${program}-${size}`, tasks);
-      const options = size > 100 && program !== "git-mu" ? { runs: 1, warmUps: 1 } : { runs: 9 };
+      const options =
+        size > 100 && program !== "git-mu"
+          ? { runs: 1, warmUps: 1 }
+          : { runs: size > 100 ? 31 : 9 };
       const column = new Map();
       for (const verb of Object.keys(commands(1))) {
         const { ms } = await timeCommand(place, (i) => commands(free[i])[verb], options);

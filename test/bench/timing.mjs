@@ -1,5 +1,8 @@
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
+/** What the set-up wrote or deleted would otherwise be flushed by the timed syncs. */
+const SETTLE = "sync; sleep 0.2";
+
 /**
  * Times a shell command as a whole process, each run straight after one of `node -e 0`, and gives
  * both medians. `command` and the untimed `before` take the run's number. Bash holds the clock,
@@ -18,7 +21,10 @@ export async function timeCommand(
       "echo $a $b $EPOCHREALTIME",
     ].join("\n"),
   );
-  const { exitCode, stdout, stderr } = await repo.start("bash", ["-c", rounds.join("\n")]);
+  const { exitCode, stdout, stderr } = await repo.start("bash", [
+    "-c",
+    [SETTLE, ...rounds].join("\n"),
+  ]);
   if (exitCode !== 0) throw new Error(`${command(0)} exited ${exitCode}: ${stderr}`);
   const clocks = stdout
     .trim()
