@@ -53,6 +53,9 @@ const ALONE = {
   ),
 };
 
+/** Watching and other hosts, which would be a third of the bundle. Nothing is printed before either. */
+const RARE_IN_STATE = /(task\/wait|^\.\/views)\.ts$/;
+
 const onlyVerb = (file) => ({
   name: "only-verb",
   setup(plugin) {
@@ -62,7 +65,8 @@ const onlyVerb = (file) => ({
       const isOther = isListed
         ? join(resolveDir, path) !== join(root, "src", "verbs", file)
         : kind === "dynamic-import" && importer.endsWith("cli/main.ts");
-      return isOther ? { path: "another-verb", external: true } : undefined;
+      const isRare = kind === "dynamic-import" && file === ALONE.state && RARE_IN_STATE.test(path);
+      return isOther || isRare ? { path: "left-out", external: true } : undefined;
     });
   },
 });

@@ -37,9 +37,10 @@ export default defineVerb({
   input: { watch: { type: "flag", help: "show it again on each change" }, workstream },
 
   async run(context, input) {
-    const isEmpty =
-      !namedWorkstream(context, input.workstream) && (await liveWorkstreams(context)).length === 0;
-    if (!isEmpty) return stateView(context, await readWorkstream(context, input.workstream));
+    const named = namedWorkstream(context, input.workstream);
+    const live = named ? [named] : await liveWorkstreams(context);
+    const only = live.length === 1 ? live[0] : undefined;
+    if (live.length > 0) return stateView(context, await readWorkstream(context, only));
     const scratch = await context.store.read(SCRATCH);
     if (scratch.tip) return stateView(context, scratch);
     const empty = await stateView(context, emptyVersion(SCRATCH));
