@@ -108,6 +108,11 @@ function workUnblocked(graph: Graph): (row: number) => number {
   /** Rows at which a walk stopped, each to be finished before the one that met it. */
   const putOff: number[] = [];
 
+  function setShare(row: number, below: number): number {
+    shares[row] = (effort[row]! + below) / openBlockers[row]! || LEAST_SHARE;
+    return shares[row];
+  }
+
   function sum(row: number, depth: number): number {
     if (depth > MAX_DEPTH) {
       putOff.push(row);
@@ -121,7 +126,7 @@ function workUnblocked(graph: Graph): (row: number) => number {
       if (share === 0 && phase[other]! < closed) {
         const below = lastEdge[other] === 0 ? 0 : sum(other, depth + 1);
         if (below < 0) return below;
-        share = shares[other] = (effort[other]! + below) / openBlockers[other]! || LEAST_SHARE;
+        share = setShare(other, below);
       }
       total += share;
     }
@@ -133,8 +138,7 @@ function workUnblocked(graph: Graph): (row: number) => number {
     while (total < 0) {
       for (let last = putOff.at(-1); last !== undefined; last = putOff.at(-1)) {
         const below = sum(last, 0);
-        if (below >= 0)
-          shares[putOff.pop()!] = (effort[last]! + below) / openBlockers[last]! || LEAST_SHARE;
+        if (below >= 0) setShare(putOff.pop()!, below);
       }
       total = sum(row, 0);
     }

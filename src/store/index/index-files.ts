@@ -6,7 +6,7 @@ import { listDirectory } from "../../system/files.ts";
 import { readSealedJson, writeSealed } from "../../system/sealed-file.ts";
 import type { LogEntry, Version } from "../version.ts";
 import { filesOf, INDEX_VERSION, type SnapshotInfo } from "./layout.ts";
-import { type KnownRows, Snapshot } from "./snapshot.ts";
+import { type KnownRows, Snapshot, snapshotUnder } from "./snapshot.ts";
 import { writeSnapshot } from "./write-snapshot.ts";
 
 /** The small file that each write replaces: a snapshot, and what has changed since it. */
@@ -47,7 +47,7 @@ function load(
     if (!head) return undefined;
     const { tip, count, snapshot, delta, rows, recent } = head;
     // Only a garbage collection closes a snapshot, so one that is open is used again.
-    const open = held?.state.base instanceof Snapshot ? held.state.base : undefined;
+    const open = held && snapshotUnder(held.state);
     const reopen = (info: SnapshotInfo) =>
       open?.info.file === info.file ? open : Snapshot.open(directory, info);
     const base = snapshot ? reopen(snapshot)?.learn(rows) : EMPTY_STATE;
@@ -96,7 +96,7 @@ function isSmall({ tasks, addedNotes, removedNotes }: Delta): boolean {
 
 /** Another process may have replaced the snapshot that a version lies on, which we still have open. */
 function isStillThere(directory: string, { state }: Version): boolean {
-  return !(state.base instanceof Snapshot) || state.base.isIn(directory);
+  return snapshotUnder(state)?.isIn(directory) ?? true;
 }
 
 function compact(directory: string, version: Version): Version {
@@ -114,7 +114,7 @@ function compact(directory: string, version: Version): Version {
 }
 
 function headText({ tip, count, state, recent }: Version, delta: Delta): string {
-  const base = state.base instanceof Snapshot ? state.base : undefined;
+  const base = snapshotUnder(state);
   const rows = base?.rowsOf(delta.tasks.flatMap(([id, task]) => [id, ...(task?.blockedBy ?? [])]));
   const head: Head = {
     ...{ version: INDEX_VERSION, tip: tip ?? "", count, snapshot: base?.info ?? null },

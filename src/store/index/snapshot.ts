@@ -1,6 +1,7 @@
 import { closeSync, existsSync, readSync } from "node:fs";
 import { join } from "node:path";
 import type { Conflict } from "../../model/change.ts";
+import type { Draft } from "../../model/draft.ts";
 import { dependentRows, type Graph } from "../../model/graph.ts";
 import type { State, WorkstreamRecord } from "../../model/state.ts";
 import { ID_LENGTH, type Note, type Task } from "../../model/task.ts";
@@ -214,3 +215,6 @@ export class Snapshot implements State {
     return into;
   }
 }
+
+export const snapshotUnder = ({ base }: Draft): Snapshot | undefined =>
+  base instanceof Snapshot ? base : undefined;

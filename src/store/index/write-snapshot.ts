@@ -16,7 +16,7 @@ import {
   type SnapshotFile,
   type SnapshotInfo,
 } from "./layout.ts";
-import { Snapshot } from "./snapshot.ts";
+import { type Snapshot, snapshotUnder } from "./snapshot.ts";
 
 const TEXT_BATCH = 128;
 /** Each listing sorts the rows that are out of order. */
@@ -30,7 +30,7 @@ type Content = { extends?: Snapshot | undefined; parts: Section<SectionName>[] }
  * Once that has doubled it, it starts afresh, which is the same work with every task as a change.
  */
 export function writeSnapshot(directory: string, file: string, state: Draft): SnapshotInfo {
-  const under = state.base instanceof Snapshot ? state.base : undefined;
+  const under = snapshotUnder(state);
   const base = under?.isIn(directory) && isWorthExtending(under, state) ? under : undefined;
   const tasks = (base ? liveTasks(state) : tasksOf(state)).sort(oldestFirst);
   const changed = new Map<string, Task | null>(tasks.map((task) => [task.id, task]));
