@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { Picker } from "../git/pick.ts";
 import { listRefs, usesReftable } from "../git/refs.ts";
@@ -121,7 +121,7 @@ async function commitEdits(
   const run = (...args: string[]) =>
     tryGit(place, ["-c", "core.fsync=objects", ...args], { env: { GIT_INDEX_FILE: index } });
   try {
-    ifPresent(() => copyFileSync(join(gitDir, "index"), index));
+    ifPresent(() => copyIndex(join(gitDir, "index"), index));
     const staged = (await run("write-tree")).stdout.trim();
     const durably = ["-c", "core.fsync=objects", "-c", "core.safecrlf=false"];
     await git(place, [...durably, "add", "--all"], { env: { GIT_INDEX_FILE: index } });
@@ -139,6 +139,13 @@ async function commitEdits(
   } finally {
     rmSync(index, { force: true });
   }
+}
+
+/** Git rereads the files that are as new as its index. A copy with a later date would hide their edits. */
+function copyIndex(from: string, to: string): void {
+  const second = Math.floor(statSync(from).mtimeMs / 1000);
+  copyFileSync(from, to);
+  utimesSync(to, second, second);
 }
 
 /** A ref here cannot hold the work in a submodule, or in a repository made inside the workspace. */

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { test } from "../support/fixtures.ts";
@@ -37,6 +37,25 @@ test("free rescues commits, edits and untracked files to a ref that survives git
   expect(await repo.git("show", `${rescued}^2:README.md`)).toBe("staged");
   expect(await repo.files(rescued)).toEqual(["README.md", "committed.txt", "deep/untracked.txt"]);
   expect(await repo.git("worktree list --porcelain")).not.toContain(workspace.path);
+});
+
+test("free rescues an edit that kept the file's size, made in the second it was staged", async ({
+  repo,
+}) => {
+  const workspace = repo.at((await repo.mu("workspace create worker")).path);
+  const second = new Date("2020-01-01T00:00:00Z");
+  const backdate = (path) => utimesSync(path, second, second);
+  await repo.git("config core.trustctime false");
+  workspace.write({ "README.md": "staged" });
+  backdate(join(workspace.path, "README.md"));
+  await workspace.git("add README.md");
+  workspace.write({ "README.md": "edited" });
+  backdate(join(workspace.path, "README.md"));
+  backdate(await workspace.git("rev-parse --path-format=absolute --git-path index"));
+
+  const { rescued } = await repo.mu("workspace free worker");
+
+  expect(await repo.git("show", `${rescued}:README.md`)).toBe("edited");
 });
 
 test("free refuses a workspace with another repository inside it", async ({ repo }) => {
