@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build } from "rolldown";
 import { PROJECT } from "../support/world.mjs";
 
 /**
@@ -10,8 +10,8 @@ import { PROJECT } from "../support/world.mjs";
  */
 export async function buildHistory(repo, ops, workstream = "app") {
   const outfile = join(repo.env.HOME, "history-stream.cjs");
-  const entryPoints = [join(PROJECT, "test/bench/history-stream.ts")];
-  await build({ entryPoints, outfile, bundle: true, platform: "node", logLevel: "error" });
+  const input = join(PROJECT, "test/bench/history-stream.ts");
+  await build({ input, platform: "node", output: { file: outfile, format: "cjs" } });
   const pipeline = `node --max-old-space-size=4096 "$@" | git -c pack.compression=1 fast-import --quiet`;
   const args = ["-o", "pipefail", "-c", pipeline, "bash", outfile, `${ops}`, workstream];
   const { exitCode, stderr } = await repo.start("bash", args);

@@ -140,14 +140,14 @@ test("the code cache that a sync leaves is one that Node takes", async ({
 }) => {
   const caches = join(world.path, "cache/git-mu");
   await repo.with({ XDG_CACHE_HOME: join(caches, "..") }).mu("sync origin");
-  const cache = join(caches, readdirSync(caches)[0], "verb-sync.js.sync");
+  const cache = join(caches, readdirSync(caches, { recursive: true }).at(-1));
   const load = `const [source, cachedData] = process.argv.slice(1).map((path) => fs.readFileSync(path));
     new vm.Script(source.toString("latin1"), { cachedData }).cachedDataRejected`;
 
   const { stdout } = await repo.start("node", [
     "-p",
     load,
-    join(PROJECT, "dist/verb-sync.js"),
+    join(PROJECT, "dist/verbs/sync/main.js"),
     cache,
   ]);
 

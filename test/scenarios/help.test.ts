@@ -97,7 +97,7 @@ test("no other verb loads the MCP server, the library or completion", async ({ w
   const bundles = async (...args) => (await traced.run(...args)).stderr.match(/(?<=\/dist\/).*/g);
 
   for (const command of ["task add a -t A", "state", "task next"]) {
-    expect(await bundles(command)).toEqual([expect.stringMatching(/^verb-[a-z-]+\.js$/)]);
+    expect(await bundles(command)).toEqual([expect.stringMatching(/^verbs\/[a-z-]+\/main\.js$/)]);
   }
   expect(await bundles("mcp")).toContain("mcp.js");
   expect(await bundles("__complete", "git mu ta")).toContain("completion.js");

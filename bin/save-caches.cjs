@@ -1,0 +1,30 @@
+// The part of the launcher that few runs need.
+const fs = require("node:fs");
+const { join } = require("node:path");
+
+const KEEP_MS = 30 * 24 * 60 * 60 * 1000;
+
+/** Saves each script's compiled code, if it has grown past the `known` bytes. */
+module.exports = function saveCaches(folder, scripts) {
+  try {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const { script, cache, known } of scripts) {
+      const data = script.createCachedData();
+      if (known > 0 && data.length < known + 1024) continue;
+      // V8 trusts what it loads, so a cache must never be seen half written.
+      const path = join(folder, cache);
+      fs.writeFileSync(`${path}.${process.pid}`, data, { flush: true });
+      fs.renameSync(`${path}.${process.pid}`, path);
+    }
+    if (scripts[0].known === 0) dropOld(join(folder, ".."));
+  } catch {
+    // Without a cache it only starts more slowly.
+  }
+};
+
+function dropOld(root) {
+  for (const name of fs.readdirSync(root, { recursive: true })) {
+    const stat = fs.statSync(join(root, name), { throwIfNoEntry: false });
+    if (stat?.isFile() && stat.mtimeMs < Date.now() - KEEP_MS) fs.rmSync(join(root, name));
+  }
+}
