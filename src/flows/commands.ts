@@ -2,8 +2,10 @@ import { step } from "../model/command.ts";
 import { notFound, usageError } from "../model/errors.ts";
 import { groupBy } from "../model/group-by.ts";
 import type { Op, OpHeader } from "../model/op.ts";
+import { ALL } from "../model/queries.ts";
 import { someOf } from "../model/text.ts";
-import { changesOf, walkOps } from "../store/history.ts";
+import { changesOf } from "../store/history.ts";
+import { findOps } from "../store/index/log-index.ts";
 import { newestEntries } from "../store/log.ts";
 import type { Version } from "../store/version.ts";
 import type { Context } from "./context.ts";
@@ -45,15 +47,14 @@ export async function findCommand(context: Context, prefix: string, only: string
   }
   const groups = new Set<string>();
   const opsIn = new Map<string, Op[]>();
-  for (const { workstream, tip } of await versionsIn(context, only)) {
+  for (const version of await versionsIn(context, only)) {
+    const { workstream } = version;
     const records = await (await store.database()).records(workstream);
     const ops: Op[] = [];
-    for await (const batch of tip ? walkOps(store, workstream, [tip], prefix) : []) {
-      for (const stored of batch.filter(({ op }) => op.group.startsWith(prefix))) {
-        groups.add(stored.op.group);
-        if (stored.parents.length > 1) continue;
-        ops.push({ ...stored.op, changes: await changesOf(records, stored) });
-      }
+    for (const stored of (await findOps(store, version, { group: prefix }, ALL)).ops) {
+      groups.add(stored.op.group);
+      if (stored.parents.length > 1) continue;
+      ops.push({ ...stored.op, changes: await changesOf(records, stored) });
     }
     if (ops.length > 0)
       opsIn.set(

@@ -21,6 +21,11 @@ export function tasksIn(change: Change): string[] {
   }
 }
 
+/** The same for an op. But for its conflicts, a merge repeats ops that are in the log already. */
+export function tasksInOp(changes: Change[], isMerge: boolean): string[] {
+  return changes.filter(({ kind }) => !isMerge || kind === "conflict").flatMap(tasksIn);
+}
+
 /** The progress that a change found or left, if it holds any. */
 export function progressIn(change: Change, side: "before" | "after"): Progress | undefined {
   if (change.kind === "task") return change[side]?.task.progress;

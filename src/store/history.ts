@@ -16,26 +16,43 @@ export interface StoredOp {
   op: OpHeader & { changes?: Change[] };
 }
 
-/**
- * The ops of the commits that `git rev-list` gives, checked, in batches. Those whose bytes lack
- * `mentioning` are passed over undecoded, which is most of the cost of a search.
- */
+/** Past this, two git processes cost less than reading the ops one by one. */
+export const SHORT_WALK = 12;
+const COMMITS_PER_COMMAND = 2000;
+
+/** The ops of the commits that `git rev-list` gives, checked, in batches. */
 export async function* walkOps(
   store: Store,
   workstream: string,
   revisions: readonly string[],
-  mentioning?: string,
 ): AsyncGenerator<StoredOp[]> {
   const what = `The op file of workstream ${workstream}`;
   for await (const files of fileInEachCommit(store.repo, revisions, FILES.op)) {
     const ops: StoredOp[] = [];
     for (const { commit, parents, content } of files) {
       if (!content) throw malformed(what, `${commit} is missing or corrupt`);
-      if (mentioning && !content.includes(mentioning)) continue;
       ops.push({ commit, parents, op: parseRecord(content, SCHEMAS.op, what) });
     }
     yield ops;
   }
+}
+
+export async function readOp(records: RecordReader, commit: string): Promise<StoredOp> {
+  const { parents } = await records.objects.commit(commit);
+  const op = await records.read("op", (await records.root(commit)).get(FILES.op));
+  return { commit, parents, op };
+}
+
+/** The ops of these commits, in the same order. */
+export async function readOps(store: Store, workstream: string, commits: string[]) {
+  const records = await (await store.database()).records(workstream);
+  if (commits.length <= SHORT_WALK) return Promise.all(commits.map((id) => readOp(records, id)));
+  const batches: StoredOp[][] = [];
+  for (let from = 0; from < commits.length; from += COMMITS_PER_COMMAND) {
+    const some = ["--no-walk=unsorted", ...commits.slice(from, from + COMMITS_PER_COMMAND)];
+    for await (const batch of walkOps(store, workstream, some)) batches.push(batch);
+  }
+  return batches.flat();
 }
 
 export async function changesOf(records: RecordReader, stored: StoredOp): Promise<Change[]> {

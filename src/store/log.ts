@@ -6,6 +6,13 @@ export function entryOf({ commit, op: { changes: _changes, ...header } }: Stored
   return { ...header, commit };
 }
 
+/** The entries since a commit, oldest first, if the index has them and each follows the last alone. */
+export function recentSince({ recent, count }: Version, commit: string): LogEntry[] | undefined {
+  const seen = recent?.findIndex((entry) => entry.commit === commit) ?? -1;
+  const isLine = recent?.slice(0, seen + 1).every((entry, i) => entry.count === count - i);
+  return seen >= 0 && isLine ? recent?.slice(0, seen).reverse() : undefined;
+}
+
 /** The newest `limit` entries, newest first. The usual few come from the index. */
 export async function newestEntries(
   store: Store,

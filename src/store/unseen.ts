@@ -1,6 +1,5 @@
 import { diverge, type HistoryNode } from "../model/replay-history.ts";
-import { FILES } from "./format.ts";
-import { type StoredOp, walkOps } from "./history.ts";
+import { readOp, SHORT_WALK, type StoredOp, walkOps } from "./history.ts";
 import type { Store } from "./store.ts";
 import type { Version } from "./version.ts";
 
@@ -8,8 +7,6 @@ type Node = HistoryNode & { stored?: StoredOp };
 
 /** Stands for all of the heads at once. */
 const SEEN = "seen";
-/** Past this, two git processes cost less than reading the ops one by one. */
-const SHORT_WALK = 12;
 
 /**
  * The ops of a version that are not in the history of `heads`, parents first. No clock has a say.
@@ -28,11 +25,7 @@ export async function opsAfter(
     nodes.set(node.commit, node);
     return node;
   };
-  const read = async (commit: string) => {
-    const { parents } = await records.objects.commit(commit);
-    const op = await records.read("op", (await records.root(commit)).get(FILES.op));
-    return keep({ commit, parents, op });
-  };
+  const read = async (commit: string) => keep(await readOp(records, commit));
   nodes.set(SEEN, { commit: SEEN, parents: heads, count: Number.POSITIVE_INFINITY });
 
   const seenCounts = (await Promise.all(heads.map(read))).map((node) => node.count);

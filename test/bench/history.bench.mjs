@@ -1,6 +1,6 @@
 import { buildHistory } from "./histories.mjs";
 import { randomGraph, repositoryWith } from "./plans.mjs";
-import { printTable, ratioCell, timeCommand } from "./timing.mjs";
+import { printColumns, printTable, ratioCell, timeCommand } from "./timing.mjs";
 
 /** A million take minutes to build: ask with MU_BENCH_OPS=1000,1000000. */
 const SIZES = (process.env.MU_BENCH_OPS ?? "1000,100000").split(",").map(Number);
@@ -13,20 +13,32 @@ async function logOf(world, ops) {
   const repo = await world.init(`log-${ops}`);
   await buildHistory(repo, ops);
   const time = (command, options) => timeCommand(repo, () => `git mu ${command}`, options);
-  const row = [ops.toLocaleString("en")];
   // Ordinary writes are loose objects, for which git's first packing finds the deltas.
   if (ops <= WHOLE_LOG) await repo.git("repack -a -d -f -q");
-  const before = await repo.git("rev-parse refs/mu/ws/app~50");
-  row.push(ratioCell(await time("log -n 50")), ratioCell(await time("log -n 200")));
-  row.push(ratioCell(await time(`log --since ${before}`)));
-  if (ops > WHOLE_LOG) return [...row, "", "", ""];
-  const { bytes } = await repo.mu("db compact");
-  const { group } = (await repo.mu("undo")).items[0];
-  const [deep, undo] = [
-    await time("doctor --deep", { runs: 3, warmUps: 0 }),
-    await time(`undo ${group}`, ONCE),
-  ];
-  return [...row, `${Math.round(bytes / ops)} B`, seconds(deep), seconds(undo)];
+  await repo.add("last");
+  const [{ group }] = (await repo.mu("log -n 1")).items;
+  const since = async (count) =>
+    `log --since ${await repo.git(`rev-parse refs/mu/ws/app~${count}`)}`;
+  const column = new Map([
+    ["The first filter, which indexes", seconds(await time("log --kind driver", ONCE))],
+  ]);
+  for (const [name, command] of [
+    ["`log`"],
+    ["`log -n 200`"],
+    ["`log --since`, 10 new", await since(10)],
+    ["`log --since`, 100 new", await since(100)],
+    ["`log --intent task.close`"],
+    ["`log --task t100`"],
+    ["`undo GROUP`", `undo ${group}`],
+  ]) {
+    column.set(name, ratioCell(await time(command ?? name.slice(1, -1))));
+  }
+  if (ops > WHOLE_LOG) return column;
+  column.set("Packed, an op", `${Math.round((await repo.mu("db compact")).bytes / ops)} B`);
+  return column.set(
+    "`doctor --deep`",
+    seconds(await time("doctor --deep", { runs: 3, warmUps: 0 })),
+  );
 }
 
 async function teardownOf(world, size) {
@@ -38,10 +50,9 @@ async function teardownOf(world, size) {
 }
 
 export default async function history(world) {
-  const logs = [];
-  for (const ops of SIZES) logs.push(await logOf(world, ops));
-  const reads = ["`log -n 50`", "`log -n 200`", "`log --since`, 50 new"];
-  printTable(["Ops", ...reads, "Packed, an op", "`doctor --deep`", "`undo` preview"], logs);
+  const logs = {};
+  for (const ops of SIZES) logs[`${ops.toLocaleString("en")} ops`] = await logOf(world, ops);
+  printColumns(logs);
   if (process.env.MU_BENCH_OPS) return;
   const teardowns = [await teardownOf(world, 10_000), await teardownOf(world, 100_000)];
   printTable(["Tasks", "`workstream teardown`", "Its `undo`"], teardowns);

@@ -1,17 +1,9 @@
-import { step } from "../../model/command.ts";
-import { usageError } from "../../model/errors.ts";
-import { OID } from "../../model/names.ts";
-import { entryOf } from "../../store/log.ts";
-import { opsAfter } from "../../store/unseen.ts";
 import type { Version } from "../../store/version.ts";
 import { Context } from "../context.ts";
 import { versionsOf } from "../task/wait.ts";
-import { type LogFilter, type LogPage, latestEvents, readLogged, START } from "./log.ts";
-import { matcherFor } from "./log-search.ts";
+import { eventsSince, latestEvents, readLogged } from "./log.ts";
+import { type LogFilter, START } from "./log-query.ts";
 
-// A cursor names the commits whose history has been read: one, or several while it stands inside
-// a merge. A workstream's history only grows, so a cursor never goes stale.
-const SEPARATOR = ".";
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const TAIL_BEGINS_WITH = 10;
 
@@ -19,44 +11,6 @@ export interface QueueRequest extends LogFilter {
   workstream: string | undefined;
   since: string | undefined;
   limit: number | undefined;
-}
-
-/** The oldest matches after a cursor, parents first, and the cursor from which to go on. */
-export async function eventsSince(
-  { store }: Context,
-  version: Version,
-  since: string,
-  { limit = Number.POSITIVE_INFINITY, ...filter }: QueueRequest,
-): Promise<LogPage> {
-  const { workstream, tip } = version;
-  const heads = new Set(since === START ? [] : since.split(SEPARATOR));
-  const { objects } = await store.database();
-  for (const head of heads) {
-    const isCommit = OID.test(head) && (await objects.find(head))?.type === "commit";
-    if (!isCommit || !(await objects.root(head)).has("op")) throw badCursor(workstream, since);
-  }
-  const { ops, isWithin } = await opsAfter(store, version, [...heads]);
-  if (!isWithin) throw badCursor(workstream, since);
-
-  const matches = await matcherFor(store, version, filter);
-  const entries: LogPage["entries"] = [];
-  let total = 0;
-  for (const stored of ops) {
-    for (const parent of stored.parents) heads.delete(parent);
-    heads.add(stored.commit);
-    if (!(await matches(stored)) || ++total > limit) continue;
-    entries.push({ ...entryOf(stored), cursor: [...heads].join(SEPARATOR) });
-  }
-  const cursor = (total > limit ? entries.at(-1)?.cursor : tip) ?? since;
-  return { workstream, entries, total, cursor };
-}
-
-function badCursor(workstream: string, since: string) {
-  return usageError(
-    "bad_cursor",
-    `${JSON.stringify(since.slice(0, 80))} is not a cursor in this clone's log of ${workstream}.`,
-    step("read from the start", "log", "--since", START, "-w", workstream),
-  );
 }
 
 /** Gives what is there, then each page of what comes, from this clone or through the remote. */

@@ -2,31 +2,11 @@ import { usageError } from "../../model/errors.ts";
 import { checkText } from "../../model/limits.ts";
 import { requireLive } from "../../model/lookup.ts";
 import { NAME } from "../../model/names.ts";
-import { newestEntries } from "../../store/log.ts";
+import { newestEntries, recentSince } from "../../store/log.ts";
 import type { LogEntry, Version } from "../../store/version.ts";
 import type { Context } from "../context.ts";
 import { chooseWorkstream } from "../scope.ts";
-
-export interface LogFilter {
-  kind?: string | undefined;
-  /** An intent, or a family of them such as `task`. */
-  intent?: string | undefined;
-  group?: string | undefined;
-  actor?: string | undefined;
-  /** A task's name. It may have been deleted. */
-  task?: string | undefined;
-}
-
-export interface LogPage {
-  workstream: string;
-  /** Oldest first. One that came from the queue has the cursor that follows it. */
-  entries: (LogEntry & { cursor?: string })[];
-  total: number;
-  cursor: string;
-}
-
-/** The cursor before the first op. */
-export const START = "0";
+import { acceptsHeader, type LogFilter, type LogPage, type Matches, START } from "./log-query.ts";
 
 /** A log can be read after its workstream is torn down. */
 export async function readLogged(context: Context, flag: string | undefined): Promise<Version> {
@@ -50,6 +30,25 @@ export async function latestEvents(
   const { workstream, tip } = version;
   return { workstream, entries: entries.toReversed(), total, cursor: tip ?? START };
 }
+
+/** The oldest matches after a cursor, parents first, and the cursor from which to go on. */
+export async function eventsSince(
+  { store }: Context,
+  version: Version,
+  since: string,
+  { limit = Number.POSITIVE_INFINITY, ...filter }: LogFilter & { limit: number | undefined },
+): Promise<LogPage> {
+  const { workstream, tip } = version;
+  const recent = filter.task === undefined ? recentSince(version, since) : undefined;
+  const matches = recent?.filter((op) => acceptsHeader(filter, op));
+  const { entries, total }: Matches = matches
+    ? { entries: matches.slice(0, limit).map(withCursor), total: matches.length }
+    : await (await import("./log-cursor.ts")).matchesAfter(store, version, since, filter, limit);
+  const cursor = (total > limit ? entries.at(-1)?.cursor : tip) ?? since;
+  return { workstream, entries, total, cursor };
+}
+
+const withCursor = (entry: LogEntry) => ({ ...entry, cursor: entry.commit });
 
 export async function appendLine(
   context: Context,

@@ -5,7 +5,7 @@ import { EMPTY_STATE } from "../../model/state.ts";
 import { listDirectory } from "../../system/files.ts";
 import { readSealedJson, writeSealed } from "../../system/sealed-file.ts";
 import type { LogEntry, Version } from "../version.ts";
-import { filesOf, INDEX_VERSION, type SnapshotInfo } from "./layout.ts";
+import { filesOf, INDEX_VERSION, LOG_FILES, type SnapshotInfo } from "./layout.ts";
 import { type KnownRows, Snapshot, snapshotUnder } from "./snapshot.ts";
 import { writeSnapshot } from "./write-snapshot.ts";
 
@@ -108,7 +108,8 @@ function compact(directory: string, version: Version): Version {
   if (!snapshot) return version;
   const compacted = { ...version, state: new Draft(snapshot) };
   writeSealed(join(directory, HEAD), headText(compacted, compacted.state.delta()), false);
-  const kept = [HEAD, SHARED, ...[info, readHead(directory, SHARED)?.snapshot].flatMap(filesOf)];
+  const snapshots = [info, readHead(directory, SHARED)?.snapshot].flatMap(filesOf);
+  const kept = [HEAD, SHARED, ...Object.values(LOG_FILES), ...snapshots];
   for (const name of old) if (!kept.includes(name)) rmSync(join(directory, name), { force: true });
   return compacted;
 }

@@ -5,6 +5,9 @@ import type { WorkstreamRecord } from "../../model/state.ts";
 /** Raise it when the index's files change shape, or a rule behind a kept answer changes. */
 export const INDEX_VERSION = 4;
 
+/** The indexes of a log, which outlive any snapshot. */
+export const LOG_FILES = { ops: "log-ops", tasks: "log-tasks" };
+
 /**
  * A snapshot file is these arrays, end to end. Rows are tasks. Texts are only ever appended, and
  * each list of them has an array of where each one ends.

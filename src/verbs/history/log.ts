@@ -1,5 +1,6 @@
 import type { Context } from "../../flows/context.ts";
-import { appendLine, type LogPage, latestEvents, readLogged } from "../../flows/history/log.ts";
+import { appendLine, eventsSince, latestEvents, readLogged } from "../../flows/history/log.ts";
+import type { LogPage } from "../../flows/history/log-query.ts";
 import { step } from "../../model/command.ts";
 import { EXIT, usageError } from "../../model/errors.ts";
 import { splitName } from "../../model/names.ts";
@@ -81,11 +82,13 @@ async function read(
 ): Promise<LogPage & { timedOut?: boolean }> {
   const request = requestFor(options);
   const { since, wait, timeout = DEFAULT_TIMEOUT, limit = DEFAULT_COUNT } = request;
-  const queue = () => import("../../flows/history/log-queue.ts");
-  if (wait) return (await queue()).awaitEvents(context, request, timeout * 1000);
+  if (wait) {
+    const { awaitEvents } = await import("../../flows/history/log-queue.ts");
+    return awaitEvents(context, request, timeout * 1000);
+  }
   const version = await readLogged(context, request.workstream);
   if (since === undefined) return latestEvents(context, version, request, limit);
-  return (await queue()).eventsSince(context, version, since, request);
+  return eventsSince(context, version, since, request);
 }
 
 async function* tail(context: Context, options: LogInput): AsyncGenerator<Frame> {

@@ -1,0 +1,118 @@
+import { existsSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { buildHistory } from "../bench/histories.mjs";
+import { range, test } from "../support/fixtures.ts";
+
+const indexOf = (repo, name) => join(repo.path, ".git/mu/index/app", name);
+const ids = ({ items }) => items.map(({ id }) => id);
+
+/** Each filter gives what the whole log, which no index serves, holds of it. */
+async function expectFiltersToAgree(repo, { inOrder = true } = {}) {
+  const { items } = await repo.mu("log -n 0");
+  const { group } = items[70];
+  const filters = {
+    "--intent task.close": ({ intent }) => intent === "task.close",
+    "--intent task --actor worker-3": ({ intent, actor }) =>
+      intent.startsWith("task.") && actor === "worker-3",
+    "--kind message": ({ kind }) => kind === "message",
+    [`--group ${group}`]: (op) => op.group === group,
+    "--group a": (op) => op.group.startsWith("a"),
+    "--task t2": ({ summary }) => /\bt2\b/.test(summary),
+    [`--task t2 --group ${items[10].group}`]: ({ id }) => id === items[10].id,
+    [`--task t2 --group ${group}`]: () => false,
+  };
+  const arrange = (list) => (inOrder ? list : list.toSorted());
+  for (const [flags, keeps] of Object.entries(filters)) {
+    const wanted = ids({ items: items.filter(keeps) });
+    const [all, few] = await Promise.all([0, 3].map((n) => repo.mu(`log ${flags} -n ${n}`)));
+    expect(arrange(ids(all)), flags).toEqual(arrange(wanted));
+    expect([ids(few), few.total], flags).toEqual([ids(all).slice(-3), wanted.length]);
+  }
+}
+
+test("filters agree with the log as it grows, merges and is packed", async ({ world }) => {
+  const ann = await world.init("ann");
+  await buildHistory(ann, 300);
+  await expectFiltersToAgree(ann);
+  const saved = statSync(indexOf(ann, "log-tasks")).ino;
+
+  await world.at(".").git("init --quiet --bare remote.git");
+  const bob = await world.init("bob");
+  for (const repo of [ann, bob]) await repo.mu("sync ../remote.git");
+  await bob.mu("task note t2", "from bob");
+  await bob.mu("log", "from bob");
+  await bob.mu("sync");
+  await ann.mu("task note t2", "from ann");
+  world.write({
+    "more.jsonl": range(40)
+      .map((i) => `{"name":"more${i}"}\n`)
+      .join(""),
+  });
+  await ann.mu("task import ../more.jsonl");
+  await ann.mu("sync");
+  await ann.git("gc --quiet");
+
+  await expectFiltersToAgree(ann, { inOrder: false });
+  expect(statSync(indexOf(ann, "log-tasks")).ino).toBe(saved);
+});
+
+test("an index that is damaged, or is of another history, changes no answer", async ({ world }) => {
+  const repo = await world.init("repo");
+  await buildHistory(repo, 400);
+  const tip = await repo.git("rev-parse refs/mu/ws/app");
+  const closes = async () => (await repo.mu("log --intent task.close")).total;
+  await repo.git("update-ref refs/mu/ws/app", `${tip}~200`);
+  expect(await closes()).toBe(49);
+
+  await repo.git("update-ref refs/mu/ws/app", tip);
+  await expectFiltersToAgree(repo);
+  truncateSync(indexOf(repo, "log-ops"), statSync(indexOf(repo, "log-ops")).size - 2000);
+  utimesSync(indexOf(repo, "log-ops"), 1e9, 1e9);
+  expect((await repo.mu("log --group", (await repo.mu("log")).items.at(-1).group)).total).toBe(1);
+
+  await repo.git("update-ref refs/mu/ws/app", `${tip}~200`);
+  expect(await closes()).toBe(49);
+  await repo.git("update-ref refs/mu/ws/app", `${tip}~240`);
+  await repo.git("gc --quiet --prune=now");
+  expect(await closes()).toBe(39);
+});
+
+test("a name that was deleted twice gives the later task, from a saved index too", async ({
+  world,
+}) => {
+  const repo = await world.init("repo");
+  await buildHistory(repo, 200);
+  for (const [name, title] of [
+    ["gone", "First"],
+    ["gone", "Second"],
+    ["not-gone", "Other"],
+  ]) {
+    await repo.mu("task add", name, "-t", title);
+    await repo.mu("task delete --yes", name);
+  }
+
+  for (const _ of range(2)) {
+    expect((await repo.mu("log --task gone")).items).toMatchObject([
+      { summary: "add gone: Second" },
+      { intent: "task.delete" },
+    ]);
+    expect(existsSync(indexOf(repo, "log-tasks"))).toBe(true);
+  }
+  expect((await repo.attempt("log --task gon")).exitCode).toBe(3);
+  expect((await repo.mu("log --group", "\n1 ")).total).toBe(0);
+});
+
+test("a cursor among the newest entries gives the same without the index", async ({ repo }) => {
+  await repo.add("a");
+  const { cursor } = await repo.mu("log");
+  for (const name of ["b", "c", "d"]) await repo.add(name);
+  await repo.mu("log", "a line");
+  const read = () => repo.mu("log --intent task -n 2 --since", cursor);
+
+  const fromIndex = await read();
+  rmSync(indexOf(repo, ""), { recursive: true });
+
+  expect(fromIndex).toMatchObject({ count: 2, total: 3 });
+  expect(await read()).toEqual(fromIndex);
+});
