@@ -3,6 +3,7 @@ import { frontOf, surroundingsOf } from "../model/fold.ts";
 import {
   blockedTasks,
   countTasks,
+  finishedTasks,
   isReady,
   listTasks,
   type Page,
@@ -10,7 +11,7 @@ import {
   unlandedTasks,
 } from "../model/queries.ts";
 import { type State, taskNamed, tasksById } from "../model/state.ts";
-import { commitsShown, isClosed, OUTCOMES, type Task, unlandedWork } from "../model/task.ts";
+import { commitsShown, isClosed, type Task, unlandedWork } from "../model/task.ts";
 
 const FOUND = 50;
 
@@ -72,11 +73,7 @@ const LISTS = new Map<string, (state: State, limit: number) => Page>([
   ["is:running", (state, limit) => listTasks(state, { substates: ["active"] }, limit)],
   ["is:triage", (state, limit) => listTasks(state, { substates: ["triage"] }, limit)],
   ["is:parked", (state, limit) => listTasks(state, { substates: ["parked"] }, limit)],
-  [
-    "is:finished",
-    (state, limit) =>
-      listTasks(state, { substates: OUTCOMES, where: (task) => !unlandedWork(task) }, limit),
-  ],
+  ["is:finished", finishedTasks],
 ]);
 
 /** The tasks whose name, title, owner and labels hold every word. One word may pick a list. */

@@ -1,24 +1,37 @@
-import type { State } from "./state.ts";
+import type { Draft } from "./draft.ts";
+import { reaches } from "./graph.ts";
+import { blockerCount } from "./wide-task.ts";
+
+/** After this many tasks, and as many as have changed, making the graph costs less than walking on. */
+const NEAR = 24;
 
 /**
  * The cycle that `id` waiting on `blocker` would close, as ids that each wait on the next, from
  * `id` back to `id`. Null if there is none.
  */
-export function cycleThrough(state: State, id: string, blocker: string): string[] | null {
-  if (id !== blocker && state.task(blocker)?.blockedBy.length === 0) return null;
+export function cycleThrough(state: Draft, id: string, blocker: string): string[] | null {
+  const awaited = state.task(blocker);
+  if (id !== blocker && awaited && blockerCount(awaited) === 0) return null;
   // Walking dependents needs only the index's edge columns, where walking blockers decodes tasks.
   const waitsOn = new Map<string, string | undefined>([[id, undefined]]);
+  let steps = NEAR + state.changedTasks.size;
   for (const current of waitsOn.keys()) {
     if (current === blocker) {
       const path = [id];
       for (let at: string | undefined = blocker; at; at = waitsOn.get(at)) path.push(at);
       return path;
     }
+    if (--steps === 0 && !waitsFor(state, blocker, id)) return null;
     for (const dependent of state.dependents(current)) {
       if (!waitsOn.has(dependent)) waitsOn.set(dependent, current);
     }
   }
   return null;
+}
+
+function waitsFor(state: Draft, id: string, other: string): boolean {
+  const graph = state.graph();
+  return reaches(graph, graph.rowOf(other) ?? 0, graph.rowOf(id) ?? 0);
 }
 
 /**

@@ -1,5 +1,7 @@
 import type { Conflict } from "./change.ts";
-import { type Graph, patchGraph } from "./graph.ts";
+import type { Graph } from "./graph.ts";
+import { patchGraph } from "./patch-graph.ts";
+import { SEARCHED, type Searched } from "./search.ts";
 import type { State, WorkstreamRecord } from "./state.ts";
 import { type Note, oldestFirst, type Task } from "./task.ts";
 import { compareText } from "./text.ts";
@@ -63,6 +65,16 @@ export class Draft implements State {
     const { rowOf } = this.graph();
     const changed = new Map([...this.names].map(([name, id]) => [rowOf(id), name]));
     return rows.map((row, i) => changed.get(row) ?? names[i] ?? "");
+  }
+
+  rowsWith(text: Searched, part: string): number[] {
+    const { rowOf } = this.graph();
+    const changed = new Set([...this.tasks.keys()].map(rowOf));
+    const rows = this.base.rowsWith(text, part).filter((row) => !changed.has(row));
+    for (const [id, task] of this.tasks) {
+      if (task && SEARCHED[text](task).includes(part)) rows.push(rowOf(id) ?? 0);
+    }
+    return rows;
   }
 
   dependents(id: string): string[] {

@@ -1,5 +1,4 @@
-import { SUBSTATES, type Substate, type Task, unlandedWork } from "./task.ts";
-import { blockersAdded, MANY_BLOCKERS } from "./wide-task.ts";
+import { SUBSTATES, type Substate } from "./task.ts";
 
 /**
  * What ordering and counting need of every task, one row each, in typed arrays, so that no query
@@ -17,6 +16,8 @@ export const ROW_COLUMNS = {
   lastEdge: Uint32Array,
   /** Edges to this row that are older than this one belong to an earlier state of the task. */
   validFrom: Uint32Array,
+  /** 1 if the row has the estimates of the one before, and they block the same one task, or none. */
+  twin: Uint8Array,
 };
 
 /** Edges are only ever appended, which makes a patch as small as its change. */
@@ -80,110 +81,39 @@ export function dependentRows(
   return rows;
 }
 
-/** The rows that block a row, in order. It looks at every edge. */
-export function blockerRows(graph: Graph, row: number): number[] {
+/** The rows that block a row, or enough of them to hold the `oldest`. It looks at every edge. */
+export function blockerRows(
+  graph: Graph,
+  row: number,
+  oldest = Number.POSITIVE_INFINITY,
+): number[] {
   const [lastEdge, validFrom] = [graph.column("lastEdge"), graph.column("validFrom")[row]!];
   const [dependent, earlierEdge] = [graph.column("dependent"), graph.column("earlierEdge")];
   const rows: number[] = [];
   for (let other = 0; other < lastEdge.length; other++) {
     for (let edge = lastEdge[other]!; edge >= validFrom; edge = earlierEdge[edge]!) {
-      if (dependent[edge] === row) rows.push(other);
+      if (dependent[edge] !== row) continue;
+      if (rows.push(other) === oldest) other = Math.max(other, graph.sortedRows - 1);
     }
   }
   return rows;
 }
 
-/** The graph with these tasks changed, deleted (null) or added as new rows, in the map's order. */
-export function patchGraph(
-  before: { graph(): Graph; task(id: string): Task | undefined },
-  changed: ReadonlyMap<string, Task | null>,
-): Graph {
-  const base = before.graph();
-  if (changed.size === 0) return base;
-  const newIds: string[] = [];
-  const changedRows = new Map<string, number>();
-  /** An umbrella that only grows keeps its edges, or each new part would add thousands. */
-  const gained = new Map<string, string[]>();
-  let edges = base.edges;
-  changed.forEach((task, id) => {
-    changedRows.set(id, base.rowOf(id) ?? base.rows + newIds.push(id) - 1);
-    const isWide = task && task.blockedBy.length > MANY_BLOCKERS;
-    const more = isWide && blockersAdded(before.task(id), task);
-    if (more) gained.set(id, more);
-    edges += (more || task?.blockedBy)?.length ?? 0;
-  });
-  const rows = base.rows + newIds.length;
-  const columns = grownColumns(base, rows, edges);
-  const counts = [...base.counts];
-  const rowOf = (id: string) => changedRows.get(id) ?? base.rowOf(id);
-
-  const { phase, openBlockers, lastEdge, validFrom, dependent, earlierEdge } = columns;
-  const [todo, blocked, deleted] = [phaseCode("todo"), phaseCode("blocked"), phaseCode("deleted")];
-  const setPhase = (row: number, code: number) => {
-    counts[phase[row]!]!--;
-    counts[code]!++;
-    phase[row] = code;
-  };
-  const setOpenBlockers = (row: number, count: number) => {
-    openBlockers[row] = count;
-    if (phase[row] === todo || phase[row] === blocked) setPhase(row, count ? blocked : todo);
-  };
-  phase.fill(deleted, base.rows);
-  counts[deleted]! += newIds.length;
-
-  // First each row's own values, and what its opening or closing does to the rows that it blocks.
-  changed.forEach((task, id) => {
-    const row = changedRows.get(id)!;
-    const wasOpen = phase[row]! < FIRST_CLOSED;
-    setPhase(
-      row,
-      task ? phaseCode(unlandedWork(task) ? "unlanded" : task.progress.substate) : deleted,
-    );
-    columns.hasAttempt[row] = task?.progress.work && !task.progress.landed ? 1 : 0;
-    columns.impact[row] = task?.impact ?? 0;
-    columns.effort[row] = task?.effortDays ?? 0;
-    // A deleted row keeps its place in the order.
-    if (task) columns.createdAt[row] = task.createdAt;
-    if (wasOpen === phase[row]! < FIRST_CLOSED) return;
-    for (const other of dependentRows((name, at) => columns[name][at]!, row)) {
-      setOpenBlockers(other, openBlockers[other]! + (wasOpen ? -1 : 1));
+/** Whether `to` waits on `from`, however far down. */
+export function reaches(graph: Graph, from: number, to: number): boolean {
+  const [lastEdge, validFrom] = [graph.column("lastEdge"), graph.column("validFrom")];
+  const [dependent, earlierEdge] = [graph.column("dependent"), graph.column("earlierEdge")];
+  const [isMet, queue] = [
+    new Uint8Array(graph.rows),
+    new Uint32Array(graph.rows + 1).fill(from, 0, 1),
+  ];
+  for (let next = 0, end = 1; next < end; next++) {
+    for (let edge = lastEdge[queue[next]!]!; edge > 0; edge = earlierEdge[edge]!) {
+      const other = dependent[edge]!;
+      if (isMet[other] === 1 || edge < validFrom[other]!) continue;
+      isMet[other] = 1;
+      queue[end++] = other;
     }
-  });
-
-  // Then their edges, counted afresh now that every phase is known.
-  let edge = base.edges;
-  changed.forEach((task, id) => {
-    const row = changedRows.get(id)!;
-    const more = gained.get(id);
-    if (!more) validFrom[row] = edge + 1;
-    let open = more ? openBlockers[row]! : 0;
-    for (const blockerId of more ?? task?.blockedBy ?? []) {
-      const blocker = rowOf(blockerId)!;
-      dependent[++edge] = row;
-      earlierEdge[edge] = lastEdge[blocker]!;
-      lastEdge[blocker] = edge;
-      if (phase[blocker]! < FIRST_CLOSED) open++;
-    }
-    setOpenBlockers(row, open);
-  });
-
-  return {
-    rows,
-    edges,
-    counts,
-    rowOf,
-    sortedRows: base.sortedRows,
-    column: (name) => columns[name],
-    copyColumn: (name, into) => into.set(columns[name]),
-    idAt: (row) => (row < base.rows ? base.idAt(row) : newIds[row - base.rows]!),
-  };
-}
-
-function grownColumns(base: Graph, rows: number, edges: number): Columns {
-  const entries = (Object.keys(COLUMNS) as ColumnName[]).map((name) => {
-    const column = new COLUMNS[name](name in ROW_COLUMNS ? rows : edges + 1);
-    base.copyColumn(name, column);
-    return [name, column];
-  });
-  return Object.fromEntries(entries);
+  }
+  return isMet[to] === 1;
 }

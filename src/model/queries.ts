@@ -7,9 +7,11 @@ import {
   phasesOf,
 } from "./graph.ts";
 import { bestRows, oldestFirstRows, oldestRows } from "./ranking.ts";
-import { type State, taskNamed, tasksById } from "./state.ts";
+import { soughtBy, type TaskFilter } from "./search.ts";
+import { type State, tasksById } from "./state.ts";
 import {
   isClosed,
+  OUTCOMES,
   oldestFirst,
   STATUS_OF,
   STATUSES,
@@ -53,6 +55,9 @@ export const blockedTasks = (state: State, limit = ALL): Page => oldest(state, [
 export const unlandedTasks = (state: State, limit = ALL): Page =>
   oldest(state, ["unlanded"], limit);
 
+/** Closed tasks with nothing left to land, oldest first. */
+export const finishedTasks = (state: State, limit = ALL): Page => oldest(state, OUTCOMES, limit);
+
 /** Tasks with commits that they may yet land, or start their next attempt from. In no order. */
 export function tasksWithAttempts(state: State): Task[] {
   const flags = state.graph().column("hasAttempt");
@@ -68,23 +73,32 @@ function phasesWith(status: Status, substates: readonly Substate[] = SUBSTATES):
 /** Tasks in progress, then open ones, then closed ones; oldest first within each. */
 export function listTasks(
   state: State,
-  { substates, where }: { substates?: readonly Substate[]; where?: (task: Task) => boolean } = {},
+  { substates, ...filter }: TaskFilter & { substates?: readonly Substate[] } = {},
   limit = ALL,
 ): Page {
+  const [found, ...others] = soughtBy(filter).map((sought) => state.rowsWith(...sought));
+  const matches = others.reduce(shared, found ?? []);
   const result: Page = { tasks: [], total: 0 };
   for (const phases of STATUSES.map((status) => phasesWith(status, substates))) {
-    if (!where) {
-      const part = oldest(state, phases, limit - result.tasks.length);
-      result.tasks = result.tasks.concat(part.tasks);
-      result.total += part.total;
-      continue;
-    }
-    for (const row of oldestRows(state.graph(), phases, ALL)) {
-      const task = state.task(state.graph().idAt(row));
-      if (task && where(task) && ++result.total <= limit) result.tasks.push(task);
-    }
+    const room = limit - result.tasks.length;
+    const part = found ? oldestAmong(state, matches, phases, room) : oldest(state, phases, room);
+    result.tasks = result.tasks.concat(part.tasks);
+    result.total += part.total;
   }
   return result;
+}
+
+function shared(rows: number[], others: number[]): number[] {
+  const kept = new Set(others);
+  return rows.filter((row) => kept.has(row));
+}
+
+function oldestAmong(state: State, rows: number[], phases: readonly Phase[], limit: number): Page {
+  const [graph, codes] = [state.graph(), phases.map(phaseCode)];
+  const phase = graph.column("phase");
+  const among = countIn(state, phases) ? rows.filter((row) => codes.includes(phase[row] ?? 0)) : [];
+  const first = limit > 0 ? oldestFirstRows(graph, among).slice(0, limit) : [];
+  return { tasks: tasksAt(state, first), total: among.length };
 }
 
 export function allTasks(state: State): Task[] {
@@ -137,8 +151,9 @@ export function blockerNames(state: State, task: Task, limit = ALL): string[] {
 export function oldestBlockers(state: State, task: Task, limit: number): Page {
   const total = blockerCount(task);
   if (total <= MANY_BLOCKERS) return { tasks: blockersOf(state, task).slice(0, limit), total };
-  const names = blockerNames(state, task).slice(0, limit);
-  return { tasks: names.flatMap((name) => taskNamed(state, name) ?? []), total };
+  const graph = state.graph();
+  const rows = blockerRows(graph, graph.rowOf(task.id) ?? 0, limit);
+  return { tasks: tasksAt(state, oldestFirstRows(graph, rows).slice(0, limit)), total };
 }
 
 /** The first few of `dependentsOf`. */
@@ -147,11 +162,7 @@ export function oldestDependents(state: State, task: Task, limit: number): Page 
   if (total <= MANY_BLOCKERS) return { tasks: dependentsOf(state, task).slice(0, limit), total };
   const graph = state.graph();
   const rows = dependentRows((name, at) => graph.column(name)[at] ?? 0, graph.rowOf(task.id) ?? 0);
-  const oldest = oldestFirstRows(
-    graph,
-    rows.sort((a, b) => a - b),
-  );
-  return { tasks: tasksAt(state, oldest.slice(0, limit)), total };
+  return { tasks: tasksAt(state, oldestFirstRows(graph, rows).slice(0, limit)), total };
 }
 
 export function taskNames(state: State): string[] {
@@ -167,8 +178,10 @@ export function openBlockers(state: State, task: Task): Task[] {
 }
 
 export function isReady(state: State, task: Task): boolean {
-  const isOpen = (id: string) => !tasksById(state, [id]).every(isClosed);
-  return task.progress.substate === "todo" && !task.blockedBy.some(isOpen);
+  if (task.progress.substate !== "todo") return false;
+  if (blockerCount(task) <= MANY_BLOCKERS) return tasksById(state, task.blockedBy).every(isClosed);
+  const graph = state.graph();
+  return graph.column("openBlockers")[graph.rowOf(task.id) ?? 0] === 0;
 }
 
 export function reviewsOf(state: State, task: Task): Task[] {

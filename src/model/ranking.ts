@@ -18,9 +18,10 @@ export function oldestRows(graph: Graph, phases: readonly Phase[], limit: number
   return rows.sort(byAge(graph)).slice(0, limit);
 }
 
-/** Puts rows that are in order into order of age. */
 export function oldestFirstRows(graph: Graph, rows: number[]): number[] {
-  return (rows.at(-1) ?? 0) < graph.sortedRows ? rows : rows.sort(byAge(graph));
+  const inOrder = Uint32Array.from(rows).sort();
+  const isSorted = (inOrder.at(-1) ?? 0) < graph.sortedRows;
+  return isSorted ? Array.from(inOrder) : Array.from(inOrder).sort(byAge(graph));
 }
 
 function byAge(graph: Graph): RowOrder {
@@ -74,8 +75,17 @@ function worthiest(graph: Graph, limit: number) {
     highest.sort((a, b) => b - a).splice(limit);
     bar = highest[limit - 1] ?? 0;
   };
-  for (let row = 0, end = graph.rows; row < end; row++) {
+  const [twin, { sortedRows }] = [graph.column("twin"), graph];
+  for (let row = 0, end = graph.rows, runEnd = 0, taken = 0; row < end; row++) {
     if (phase[row] !== ready) continue;
+    // Of a run of twins, only the oldest can be among the best.
+    if (twin[row] === 1 && row < sortedRows) {
+      if (row >= runEnd) [runEnd, taken] = [Math.min(twin.indexOf(0, row) >>> 0, sortedRows), 0];
+      if (++taken > limit) {
+        row = runEnd - 1;
+        continue;
+      }
+    }
     const worth = impact[row]! / effort[row]!;
     if (worth < bar) continue;
     rows.push(row);

@@ -1,5 +1,6 @@
 import type { Conflict } from "./change.ts";
 import { EMPTY_GRAPH, type Graph } from "./graph.ts";
+import type { Searched } from "./search.ts";
 import type { Note, Task } from "./task.ts";
 
 export interface Life {
@@ -24,6 +25,8 @@ export interface State {
   idOf(name: string): string | undefined;
   /** The names in these rows of the graph, without decoding their tasks. */
   namesAt(rows: readonly number[]): string[];
+  /** The rows of the tasks that have `part`, which is not empty, in that text. In no order. */
+  rowsWith(text: Searched, part: string): number[];
   /** The ids of the tasks that this one blocks, in no order. */
   dependents(id: string): string[];
   /** Oldest first; with `last`, only that many of the newest. */
@@ -38,6 +41,7 @@ export const EMPTY_STATE: State = {
   task: () => undefined,
   idOf: () => undefined,
   namesAt: () => [],
+  rowsWith: () => [],
   dependents: () => [],
   notes: () => [],
   noteCount: () => 0,

@@ -19,11 +19,22 @@ import {
   taskNames,
 } from "../../src/model/queries.ts";
 import { EMPTY_STATE } from "../../src/model/state.ts";
-import { isClosed, oldestFirst, SUBSTATES } from "../../src/model/task.ts";
+import { isClosed, oldestFirst, STATUSES, SUBSTATES, statusOf } from "../../src/model/task.ts";
 import { MANY_BLOCKERS } from "../../src/model/wide-task.ts";
 import { Snapshot } from "../../src/store/index/snapshot.ts";
 import { writeSnapshot } from "../../src/store/index/write-snapshot.ts";
 import { range } from "../support/world.mjs";
+
+const TEXTS = ["bob", 'a"bob', "bobby", "É", 'l"bob"'];
+const FILTERS = [
+  [{}, () => true],
+  [{ owner: "bob" }, ({ progress }) => progress.owner?.name === "bob"],
+  [{ label: "bob" }, ({ labels }) => labels.includes("bob")],
+  [{ grep: "é" }, ({ title }) => title === "É"],
+  [{ grep: "tt" }, () => false],
+  [{ grep: "P1" }, ({ name, title }) => /p1/i.test(`${name} ${title}`)],
+  [{ grep: "b", label: "É" }, ({ title, labels }) => title.includes("b") && labels.includes("É")],
+];
 
 const ACTIONS = {
   add: (plan, a, _b, n) =>
@@ -38,6 +49,11 @@ const ACTIONS = {
   unblock: (plan, a) => a?.blockedBy[0] && plan.unblock(a, plan.state.task(a.blockedBy[0])),
   move: (plan, a, _b, n) =>
     a && plan.advance(a, { substate: n % 2 ? "todo" : SUBSTATES[n % SUBSTATES.length] }),
+  label: (plan, a, _b, n) =>
+    a && plan.update(a, { labels: TEXTS.slice(n % 5, n % 7), title: TEXTS[n % 5] }),
+  own: (plan, a, _b, n) =>
+    a && plan.advance(a, { substate: "active", owner: { name: TEXTS[n % 5], clone: plan.op.id } }),
+  estimate: (plan, a, _b, n) => a && plan.update(a, { impact: 1 + (n % 2) }),
   note: (plan, a, _b, n) => a && plan.note(a, { content: "é", createdAt: n }),
   remove: (plan, a) => a && plan.remove(a),
   /** Adds an umbrella, wide enough to be stored and patched in its own way. */
@@ -130,7 +146,13 @@ test("however a state is layered over snapshots, queries give what a plain scan 
     for (const limit of [1, 3, 100]) {
       expect(readyTasks(state, limit).tasks).toEqual(ready.slice(0, limit));
       expect(blockedTasks(state, limit).tasks).toEqual(blocked.slice(0, limit));
-      expect(listTasks(state, {}, limit)).toEqual(listTasks(state, { where: () => true }, limit));
+      for (const [filter, keeps] of FILTERS) {
+        const kept = STATUSES.flatMap((status) =>
+          tasks.filter((task) => statusOf(task) === status && keeps(task)),
+        );
+        const wanted = { tasks: kept.slice(0, limit), total: kept.length };
+        expect(listTasks(state, filter, limit)).toEqual(wanted);
+      }
     }
     expect(taskNames(state).sort()).toEqual(tasks.map(({ name }) => name).sort());
     expect(ids.filter((id) => state.task(id))).toHaveLength(tasks.length);
@@ -170,6 +192,21 @@ test("work counts however far down it waits", () => {
   const best = readyTasks(plan.state).tasks.map(({ name }) => Number(name.slice(5)));
 
   expect(best).toEqual([20_000, 19_999, 502, 501, 500, 1]);
+});
+
+test("a cycle is refused however long it is, and an edge that was taken away closes none", () => {
+  const id = "0001000000000000";
+  const op = { id, group: id, actor: "a", clone: id, at: 0 };
+  const first = new Plan("app", EMPTY_STATE, op);
+  const chain = [];
+  for (const i of range(200))
+    chain.push(first.add({ title: `C${i}`, blockedBy: chain.slice(-1).map((task) => task.id) }));
+  const plan = new Plan("app", first.state, op);
+
+  expect(() => plan.block(chain[0], chain[199])).toThrow("cycle");
+  plan.block(chain[100], chain[50]);
+  plan.unblock(chain[150], chain[149]);
+  expect(plan.block(chain[0], chain[199]).blockedBy).toEqual([chain[199].id]);
 });
 
 test("a ladder of the smallest efforts that a peer can store is ranked", () => {

@@ -38,7 +38,7 @@ export function ownersWorkspace(
 
 /** The tasks in one workstream that an agent of this clone is working on, the latest claim first. */
 export function tasksOwnedBy(context: Context, source: NamedState, agent: Located): Task[] {
-  const where = (task: Task) => {
+  const isTheirs = (task: Task) => {
     const owner = task.progress.owner && agentOf(source.workstream, task.progress.owner);
     return (
       owner?.name === agent.name &&
@@ -46,8 +46,8 @@ export function tasksOwnedBy(context: Context, source: NamedState, agent: Locate
       isOwnedHere(context, task)
     );
   };
-  const { tasks } = listTasks(source.state, { substates: ["active"], where });
-  return tasks.sort((a, b) => b.progress.since - a.progress.since);
+  const { tasks } = listTasks(source.state, { substates: ["active"] });
+  return tasks.filter(isTheirs).sort((a, b) => b.progress.since - a.progress.since);
 }
 
 /** The task that an agent's workspace is for: the one it was placed for, or the latest claim. */

@@ -3,7 +3,7 @@ import { hashText } from "../../model/names.ts";
 import type { WorkstreamRecord } from "../../model/state.ts";
 
 /** Raise it when the index's files change shape, or a rule behind a kept answer changes. */
-export const INDEX_VERSION = 4;
+export const INDEX_VERSION = 5;
 
 /** The indexes of a log, which outlive any snapshot. */
 export const LOG_FILES = { ops: "log-ops", tasks: "log-tasks" };
@@ -15,8 +15,10 @@ export const LOG_FILES = { ops: "log-ops", tasks: "log-tasks" };
 export const SECTIONS = {
   ...COLUMNS,
   ids: Uint8Array,
-  /** Each row's place in `names` and `tasks`, from 1. A deleted task has 0. */
+  /** Each row's place in `names`, `tasks`, `tags` and `words`, from 1. A deleted task has 0. */
   entry: Uint32Array,
+  /** The row of each entry, even of one that a later entry has replaced. */
+  entryRow: Uint32Array,
   idHash: Uint32Array,
   nameHash: Uint32Array,
   idTable: Uint32Array,
@@ -26,9 +28,13 @@ export const SECTIONS = {
   endNote: Uint32Array,
   names: Uint8Array,
   nameEnds: Float64Array,
-  /** As JSON, like notes and conflicts. */
+  /** As JSON, like `notes` and `conflicts`. */
   tasks: Uint8Array,
   taskEnds: Float64Array,
+  tags: Uint8Array,
+  tagEnds: Float64Array,
+  words: Uint8Array,
+  wordEnds: Float64Array,
   notes: Uint8Array,
   noteEnds: Float64Array,
   conflicts: Uint8Array,
@@ -38,7 +44,7 @@ export type SectionName = keyof typeof SECTIONS;
 export type Section<Name extends SectionName> = (typeof SECTIONS)[Name]["prototype"];
 
 /** The bulk of a snapshot. One that extends another leaves these where they were first written. */
-export const HEAPS = ["tasks", "notes"] as const;
+export const HEAPS = ["tasks", "tags", "words", "notes"] as const;
 
 export interface SnapshotFile {
   file: string;

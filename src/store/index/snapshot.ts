@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Conflict } from "../../model/change.ts";
 import type { Draft } from "../../model/draft.ts";
 import { dependentRows, type Graph } from "../../model/graph.ts";
+import type { Searched } from "../../model/search.ts";
 import type { State, WorkstreamRecord } from "../../model/state.ts";
 import { ID_LENGTH, type Note, type Task } from "../../model/task.ts";
 import { blockerCount, MANY_BLOCKERS, taskFromJson } from "../../model/wide-task.ts";
@@ -122,6 +123,23 @@ export class Snapshot implements State {
       const entry = entries[row] ?? 0;
       return entry ? text.slice(entry > 1 ? ends[entry - 2] : 0, ends[entry - 1]) : "";
     });
+  }
+
+  rowsWith(text: Searched, part: string): number[] {
+    const [heap, sought] = [Buffer.from(this.section(text).buffer), Buffer.from(part)];
+    const ends = this.section(text === "tags" ? "tagEnds" : "wordEnds");
+    const [entries, entryRows] = [this.section("entry"), this.section("entryRow")];
+    const rows: number[] = [];
+    for (
+      let at = heap.indexOf(sought), entry = 0;
+      at >= 0;
+      at = heap.indexOf(sought, ends[entry])
+    ) {
+      while (ends[entry]! <= at) entry++;
+      const row = entryRows[entry]!;
+      if (at + sought.length <= ends[entry]! && entries[row] === entry + 1) rows.push(row);
+    }
+    return rows;
   }
 
   dependents(id: string): string[] {

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { Draft } from "../../model/draft.ts";
-import { COLUMNS, type ColumnName, type Graph, patchGraph } from "../../model/graph.ts";
+import { COLUMNS, type ColumnName, type Graph } from "../../model/graph.ts";
 import { hashText } from "../../model/names.ts";
+import { patchGraph } from "../../model/patch-graph.ts";
 import { allTasks } from "../../model/queries.ts";
+import { SEARCHED } from "../../model/search.ts";
 import { EMPTY_STATE, type State } from "../../model/state.ts";
 import { oldestFirst, type Task } from "../../model/task.ts";
 import { taskToJson } from "../../model/wide-task.ts";
@@ -155,6 +157,8 @@ function buildSections(
   const newIds = Array.from({ length: graph.rows - oldRows }, (_, i) => graph.idAt(oldRows + i));
   const [names, nameEnds] = appended("names", tasks, ({ name }) => name);
   const [taskTexts, taskEnds] = appended("tasks", tasks, taskToJson);
+  const [tags, tagEnds] = appended("tags", tasks, SEARCHED.tags);
+  const [words, wordEnds] = appended("words", tasks, SEARCHED.words);
   const [noteTexts, noteEnds] = appended("notes", notes, (note) => JSON.stringify(note));
   const columns = (Object.keys(COLUMNS) as ColumnName[]).map((name) => [
     name,
@@ -164,6 +168,7 @@ function buildSections(
     ...(Object.fromEntries(columns) as Record<ColumnName, Content>),
     ids: { extends: base, parts: [Buffer.from(newIds.join(""))] },
     entry: whole(entry),
+    entryRow: { extends: base, parts: [Uint32Array.from(tasks, ({ id }) => graph.rowOf(id)!)] },
     idHash: whole(idHash),
     nameHash: whole(nameHash),
     idTable: whole(buildTable(idHash)),
@@ -171,6 +176,7 @@ function buildSections(
     firstNote: whole(firstNote),
     endNote: whole(endNote),
     ...{ names, nameEnds, tasks: taskTexts, taskEnds, notes: noteTexts, noteEnds },
+    ...{ tags, tagEnds, words, wordEnds },
     conflicts: whole(Buffer.from(JSON.stringify(state.conflicts()))),
   };
 }

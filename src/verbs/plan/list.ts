@@ -1,6 +1,6 @@
 import { readWorkstream } from "../../flows/scope.ts";
 import { listTasks } from "../../model/queries.ts";
-import { STATUS_OF, STATUSES, SUBSTATES, type Task } from "../../model/task.ts";
+import { STATUS_OF, STATUSES, SUBSTATES } from "../../model/task.ts";
 import { defineVerb } from "../define.ts";
 import { atMost, limit, workstream } from "../fields.ts";
 import { cutNotice } from "../views/layout.ts";
@@ -23,18 +23,12 @@ export default defineVerb({
     workstream,
   },
 
-  async run(context, { status, substate, owner, label, grep, limit, workstream }) {
+  async run(context, { status, substate, limit, workstream, ...filter }) {
     const version = await readWorkstream(context, workstream);
     const substates = (substate ?? SUBSTATES).filter(
       (each) => !status || status.includes(STATUS_OF[each]),
     );
-    const words = grep?.toLowerCase();
-    const matches = (task: Task) =>
-      (owner === undefined || task.progress.owner?.name === owner) &&
-      (label === undefined || task.labels.includes(label)) &&
-      (words === undefined || `${task.name}\n${task.title}`.toLowerCase().includes(words));
-    const where = (owner ?? label ?? grep) === undefined ? undefined : matches;
-    return taskList(version, listTasks(version.state, { substates, where }, atMost(limit)));
+    return taskList(version, listTasks(version.state, { substates, ...filter }, atMost(limit)));
   },
 
   text: (tasks) => (tasks.total === 0 ? "No tasks." : [taskRows(tasks.items), cutNotice(tasks)]),
