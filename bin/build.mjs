@@ -29,7 +29,13 @@ const APART = {
 const READS = ["next", "show", "notes", "list"];
 const WRITES = ["add", "note", "block", "claim", "close"];
 const EDITS = ["update", "unblock", "accept", "park", "unpark", "open", "release"];
-const FOR_WRITES = ["config/load-settings", "system/ids", "store/transaction", "store/database"];
+const FOR_WRITES = [
+  "config/load-settings",
+  "system/ids",
+  "store/transaction",
+  "store/database",
+  "cli/flags",
+];
 
 /**
  * The verbs that agents call most get a bundle of their own: the verb's module, and those that it

@@ -32,6 +32,8 @@ export const quickStart = [
     /^import pako .*$/m,
     `import { CompressionStream, crypto, pako } from ${shim};`,
   ),
+  // This table serves only floats of 32 bits read as decimals, which are switched off.
+  patch(/cbor-x\/decode\.js$/, /^for \(let i = 0; i < 256; i\+\+\) \{\s*mult10.*\s*\}/m, ""),
   // commander needs child_process only for subcommands that are programs, and we have none.
   patch(/commander\/lib\/command\.js$/, "require('node:child_process')", "undefined"),
 ];

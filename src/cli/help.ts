@@ -3,8 +3,8 @@ import { usageError } from "../model/errors.ts";
 import { closest } from "../model/suggest.ts";
 import type { Field, Frame, Lines, Verb } from "../verbs/define.ts";
 import { indent, table } from "../verbs/views/layout.ts";
-import { argumentSyntax, flagSyntax } from "./arguments.ts";
 import { COMMAND_NAMES, COMMAND_SECTIONS, loadCommand } from "./commands.ts";
+import { argumentSyntax, flagSyntax } from "./syntax.ts";
 
 /** Help for a verb, for a group such as `task`, or for everything. */
 export async function helpFor(name: string, rest: readonly string[]): Promise<Frame> {

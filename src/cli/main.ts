@@ -47,7 +47,7 @@ async function run(argv: string[], terminal: Terminal): Promise<number> {
   const { name: given, rest } = splitVerb(argv);
   const name = given || (rest.some((word) => ["-h", "--help"].includes(word)) ? "help" : "state");
   const verb = await loadCommand(name);
-  const raw = verb && parseArguments(name, verb, rest);
+  const raw = verb && (await parseArguments(name, verb, rest));
   if (!verb || !raw) {
     const { helpFor } = await import("./help.ts");
     terminal.show(await helpFor(name, rest));

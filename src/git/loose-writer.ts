@@ -1,6 +1,5 @@
 import { closeSync, fsync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { type PromiseFsClient, writeObject } from "isomorphic-git";
 import { ifPresent } from "../system/files.ts";
 import { randomId } from "../system/ids.ts";
@@ -13,7 +12,7 @@ import { FILE_MODE, serializeTree, TREE_MODE, type Tree } from "./tree.ts";
 export function looseWriter(repo: Repository, objects: ObjectReader): CommitWriter {
   return async ({ parents, files, message, author }) => {
     const built = new Map<string, Uint8Array>();
-    const fs = collectingFs(built);
+    const fs = collectingFs(repo.commonDir, built);
     const put = (type: "blob" | "tree" | "commit", object: Uint8Array) =>
       writeObject({ fs, gitdir: repo.commonDir, type, object, format: "content" });
 
@@ -53,22 +52,26 @@ export function looseWriter(repo: Repository, objects: ObjectReader): CommitWrit
  * isomorphic-git would write in place, and skip an object that exists even if it is torn or about
  * to be pruned. So it is shown an empty disk, and what it writes is collected.
  */
-function collectingFs(built: Map<string, Uint8Array>): PromiseFsClient {
-  const notFound = Object.assign(new Error("not found"), { code: "ENOENT" });
-  const absent = () => Promise.reject(notFound);
+function collectingFs(gitdir: string, built: Map<string, Uint8Array>): PromiseFsClient {
   const unused = [
     "readFile",
     "unlink",
     "readdir",
     "mkdir",
     "rmdir",
-    "stat",
     "lstat",
     "readlink",
     "symlink",
   ];
-  const writeFile = async (path: string, content: Uint8Array) => void built.set(path, content);
-  const promises = { ...Object.fromEntries(unused.map((name) => [name, absent])), writeFile };
+  const promises = {
+    ...Object.fromEntries(unused.map((name) => [name, async () => {}])),
+    writeFile: async (path: string, content: Uint8Array) => void built.set(path, content),
+    // Thrown at once, since the first rejected promise costs Node a third of a millisecond.
+    stat(path: string) {
+      if (path !== gitdir) throw { code: "ENOENT" };
+      return Promise.resolve({ isDirectory: () => true });
+    },
+  };
   return { promises } as unknown as PromiseFsClient;
 }
 
@@ -78,7 +81,7 @@ async function store(objectsDir: string, path: string, content: Uint8Array): Pro
   const fd = openSync(temporary, "wx", 0o444);
   try {
     writeFileSync(fd, content);
-    await promisify(fsync)(fd);
+    await new Promise<void>((done, fail) => fsync(fd, (error) => (error ? fail(error) : done())));
     const move = () => renameSync(temporary, path) ?? true;
     // A repack may remove the empty folder again before the rename.
     for (let tries = 0; tries < 5; tries++) {

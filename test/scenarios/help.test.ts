@@ -34,10 +34,10 @@ test("every verb has an example, and each example parses as a shell would split 
     const words = stdout.split("\x01")[i].split("\0").slice(0, -1);
     const split = splitVerb(words.map((word) => (word === "-" ? "what stdin holds" : word)));
     expect(split.name, example).toBe(name);
-    expect(
-      () => parseInput(verb.input, parseArguments(name, verb, split.rest)),
-      example,
-    ).not.toThrow();
+    const parsed = parseArguments(name, verb, split.rest).then((raw) =>
+      parseInput(verb.input, raw),
+    );
+    await expect(parsed, example).resolves.toBeDefined();
   }
 });
 

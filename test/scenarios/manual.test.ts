@@ -42,7 +42,7 @@ async function problemWith({ words, isWhole }) {
   if (!COMMAND_NAMES.includes(name)) return "no such verb";
   const verb = await loadCommand(name);
   try {
-    const raw = parseArguments(name, verb, rest);
+    const raw = await parseArguments(name, verb, rest);
     if (isWhole) parseInput(verb.input, raw);
   } catch (error) {
     return !isWhole && /argument missing/.test(error.message) ? undefined : error.message;
