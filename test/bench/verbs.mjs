@@ -40,12 +40,23 @@ export async function timeVerbs(repo, { size, runs, focus }) {
     column.set("node -e 0", `${time.floor.toFixed(0)} ms`).set(name, ratioCell(time, target));
     peak = Math.max(peak, await peakMegabytes(repo, command(runs + 100)));
   }
-  // The best tasks are kept until the next write, so this is the most that they cost.
-  const first = await timeCommand(repo, () => "git mu task next", {
-    runs,
-    before: (i) => `git mu task add first${i} -t "One more task"`,
-  });
-  column.set("next, after a write", ratioCell(first));
+  // The best tasks are kept until the next write, so that is when they cost most.
+  const add = (prefix) => (i) => `git mu task add ${prefix}${i} -t "One more task"`;
+  const waiting = (i) => `${add("gate")(i)}; ${add("waits")(i)} -b gate${i}`;
+  const harder = [
+    ["next, after a write", () => "task next", add("first")],
+    ["state, after a write", () => "state", add("second")],
+    ["claim --next", (i) => `task claim --next --for n${i}`, add("third")],
+    ["block, by a task that waits", (i) => `task block ${some(i)} --by waits${i}`, waiting],
+    ["show --json", (i) => `task show ${some(i)} --json`],
+    ["list --json", () => "task list --json"],
+    ["list --owner", () => "task list --owner w7"],
+    ["list --grep", () => "task list --grep 77"],
+  ];
+  for (const [name, command, before] of harder) {
+    const time = await timeCommand(repo, (i) => `git mu ${command(i)}`, { runs, before });
+    column.set(name, ratioCell(time, targetsAt(size)[/^(claim|block)/.test(name) ? 1 : 0]));
+  }
   return column.set("peak memory", `${peak.toFixed(0)} MB`);
 }
 
