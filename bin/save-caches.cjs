@@ -16,15 +16,16 @@ module.exports = function saveCaches(folder, scripts) {
       fs.writeFileSync(`${path}.${process.pid}`, data, { flush: true });
       fs.renameSync(`${path}.${process.pid}`, path);
     }
-    if (scripts[0].known === 0) dropOld(join(folder, ".."));
+    if (scripts[0].known === 0) for (const each of [folder, join(folder, "..")]) dropOld(each);
   } catch {
     // Without a cache it only starts more slowly.
   }
 };
 
-function dropOld(root) {
-  for (const name of fs.readdirSync(root, { recursive: true })) {
-    const stat = fs.statSync(join(root, name), { throwIfNoEntry: false });
-    if (stat?.isFile() && stat.mtimeMs < Date.now() - KEEP_MS) fs.rmSync(join(root, name));
+/** Those of earlier builds, and of other versions of Node. One still in use is made again. */
+function dropOld(folder) {
+  for (const path of fs.readdirSync(folder).map((name) => join(folder, name))) {
+    const savedAt = fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+    if (savedAt < Date.now() - KEEP_MS) fs.rmSync(path, { recursive: true, force: true });
   }
 }

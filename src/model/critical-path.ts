@@ -1,5 +1,5 @@
 import { dependencyOrder } from "./cycles.ts";
-import { dependentRows, FIRST_CLOSED } from "./graph.ts";
+import { dependentsIn, FIRST_CLOSED } from "./graph.ts";
 import type { State } from "./state.ts";
 
 export interface CriticalPath {
@@ -13,8 +13,7 @@ export function criticalPath(state: State): CriticalPath {
   const graph = state.graph();
   const [phase, effort] = [graph.column("phase"), graph.column("effort")];
   const isOpen = (row: number) => (phase[row] ?? FIRST_CLOSED) < FIRST_CLOSED;
-  const waiting = (row: number) =>
-    dependentRows((name, at) => graph.column(name)[at] ?? 0, row).filter(isOpen);
+  const waiting = (row: number) => dependentsIn(graph, row).filter(isOpen);
 
   const days = new Float64Array(graph.rows);
   const next = new Int32Array(graph.rows);

@@ -1,4 +1,5 @@
 import { SUBSTATES, type Substate } from "./task.ts";
+import { MANY_BLOCKERS } from "./wide-task.ts";
 
 /**
  * What ordering and counting need of every task, one row each, in typed arrays, so that no query
@@ -18,12 +19,15 @@ export const ROW_COLUMNS = {
   validFrom: Uint32Array,
   /** 1 if the row has the estimates of the one before, and they block the same one task, or none. */
   twin: Uint8Array,
+  /** The days of work that wait on the row. 0 until a ranking, which writes here, has needed it. */
+  work: Float64Array,
 };
 
 /** Edges are only ever appended, which makes a patch as small as its change. */
 export const EDGE_COLUMNS = {
-  /** The row that waits. */
+  /** The row that waits, and the one that it waits on. */
   dependent: Uint32Array,
+  blocker: Uint32Array,
   /** The edge before this one from the same blocker. */
   earlierEdge: Uint32Array,
 };
@@ -81,20 +85,16 @@ export function dependentRows(
   return rows;
 }
 
-/** The rows that block a row, or enough of them to hold the `oldest`. It looks at every edge. */
-export function blockerRows(
-  graph: Graph,
-  row: number,
-  oldest = Number.POSITIVE_INFINITY,
-): number[] {
-  const [lastEdge, validFrom] = [graph.column("lastEdge"), graph.column("validFrom")[row]!];
-  const [dependent, earlierEdge] = [graph.column("dependent"), graph.column("earlierEdge")];
+export const dependentsIn = (graph: Graph, row: number): number[] =>
+  dependentRows((name, at) => graph.column(name)[at]!, row);
+
+/** The rows that block a row. Its edges lie together, but for those that an umbrella has gained. */
+export function blockerRows(graph: Graph, row: number): number[] {
+  const [dependent, blocker] = [graph.column("dependent"), graph.column("blocker")];
   const rows: number[] = [];
-  for (let other = 0; other < lastEdge.length; other++) {
-    for (let edge = lastEdge[other]!; edge >= validFrom; edge = earlierEdge[edge]!) {
-      if (dependent[edge] !== row) continue;
-      if (rows.push(other) === oldest) other = Math.max(other, graph.sortedRows - 1);
-    }
+  for (let edge = graph.column("validFrom")[row]!; dependent[edge] === row; ) {
+    rows.push(blocker[edge++]!);
+    if (dependent[edge] !== row && rows.length > MANY_BLOCKERS) edge = dependent.indexOf(row, edge);
   }
   return rows;
 }

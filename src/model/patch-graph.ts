@@ -8,6 +8,7 @@ import {
   phaseCode,
   ROW_COLUMNS,
 } from "./graph.ts";
+import { forgetWork, markTwins } from "./ranking-columns.ts";
 import { type Task, unlandedWork } from "./task.ts";
 import { blockersAdded, MANY_BLOCKERS } from "./wide-task.ts";
 
@@ -41,7 +42,7 @@ export function patchGraph(
   });
   const rows = base.rows + newIds.length;
   const tasks = [...changed.values()];
-  /** The rows of `tasks`, and then those that block them. */
+  /** The rows of `tasks`, and then the blocker of each new edge. */
   const touched = [...changedRows.values()];
   const made: { [Name in ColumnName]?: Columns[ColumnName] } = {};
   const column: Graph["column"] = (name) => (made[name] ?? make(name)) as never;
@@ -52,7 +53,9 @@ export function patchGraph(
     made[name] = values;
     for (let i = 0; ownValue && i < tasks.length; i++)
       values[touched[i]!] = ownValue(tasks[i]!, values[touched[i]!]!);
-    if (name === "twin") markTwins(column, touched);
+    if (name === "blocker") values.set(touched.slice(tasks.length), base.edges + 1);
+    if (name === "twin") markTwins(graph, touched);
+    if (name === "work" && base.rows > 0) forgetWork(graph, base, touched.slice(0, tasks.length));
     return values;
   };
   const counts = [...base.counts];
@@ -106,7 +109,7 @@ export function patchGraph(
     setOpenBlockers(row, open);
   });
 
-  return {
+  const graph: Graph = {
     rows,
     edges,
     counts,
@@ -116,33 +119,5 @@ export function patchGraph(
     copyColumn: (name, into) => into.set(column(name)),
     idAt: (row) => (row < base.rows ? base.idAt(row) : newIds[row - base.rows]!),
   };
-}
-
-const [NONE, SEVERAL] = [-1, Number.NaN];
-
-/**
- * Looks again at these rows, and at the row after each. An edge that was taken away leaves no false
- * twin, since the other row either lost it too or was given it anew.
- */
-function markTwins(column: Graph["column"], touched: number[]): void {
-  const [twin, impact, effort] = [column("twin"), column("impact"), column("effort")];
-  const [lastEdge, validFrom] = [column("lastEdge"), column("validFrom")];
-  const [dependent, earlierEdge] = [column("dependent"), column("earlierEdge")];
-  const soleDependent = (row: number) => {
-    let sole = NONE;
-    for (let edge = lastEdge[row]!; edge > 0; edge = earlierEdge[edge]!) {
-      if (edge < validFrom[dependent[edge]!]!) continue;
-      if (sole !== NONE) return SEVERAL;
-      sole = dependent[edge]!;
-    }
-    return sole;
-  };
-  const mark = (row: number) => {
-    const isAlike = impact[row] === impact[row - 1] && effort[row] === effort[row - 1];
-    twin[row] = isAlike && soleDependent(row) === soleDependent(row - 1) ? 1 : 0;
-  };
-  for (const row of touched) {
-    mark(row);
-    if (row + 1 < twin.length) mark(row + 1);
-  }
+  return graph;
 }

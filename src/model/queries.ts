@@ -1,11 +1,4 @@
-import {
-  blockerRows,
-  dependentRows,
-  type Graph,
-  type Phase,
-  phaseCode,
-  phasesOf,
-} from "./graph.ts";
+import { blockerRows, dependentsIn, type Graph, type Phase, phaseCode, phasesOf } from "./graph.ts";
 import { bestRows, oldestFirstRows, oldestRows } from "./ranking.ts";
 import { soughtBy, type TaskFilter } from "./search.ts";
 import { type State, tasksById } from "./state.ts";
@@ -152,7 +145,7 @@ export function oldestBlockers(state: State, task: Task, limit: number): Page {
   const total = blockerCount(task);
   if (total <= MANY_BLOCKERS) return { tasks: blockersOf(state, task).slice(0, limit), total };
   const graph = state.graph();
-  const rows = blockerRows(graph, graph.rowOf(task.id) ?? 0, limit);
+  const rows = blockerRows(graph, graph.rowOf(task.id) ?? 0);
   return { tasks: tasksAt(state, oldestFirstRows(graph, rows).slice(0, limit)), total };
 }
 
@@ -161,7 +154,7 @@ export function oldestDependents(state: State, task: Task, limit: number): Page 
   const total = state.dependents(task.id).length;
   if (total <= MANY_BLOCKERS) return { tasks: dependentsOf(state, task).slice(0, limit), total };
   const graph = state.graph();
-  const rows = dependentRows((name, at) => graph.column(name)[at] ?? 0, graph.rowOf(task.id) ?? 0);
+  const rows = dependentsIn(graph, graph.rowOf(task.id) ?? 0);
   return { tasks: tasksAt(state, oldestFirstRows(graph, rows).slice(0, limit)), total };
 }
 

@@ -15,14 +15,10 @@ export function oldestRows(graph: Graph, phases: readonly Phase[], limit: number
       row = phase.indexOf(code, taken < limit ? row + 1 : Math.max(row + 1, graph.sortedRows));
     }
   }
-  return rows.sort(byAge(graph)).slice(0, limit);
+  return oldestFirstRows(graph, rows).slice(0, limit);
 }
 
-export function oldestFirstRows(graph: Graph, rows: number[]): number[] {
-  const inOrder = Uint32Array.from(rows).sort();
-  const isSorted = (inOrder.at(-1) ?? 0) < graph.sortedRows;
-  return isSorted ? Array.from(inOrder) : Array.from(inOrder).sort(byAge(graph));
-}
+export const oldestFirstRows = (graph: Graph, rows: number[]): number[] => rows.sort(byAge(graph));
 
 function byAge(graph: Graph): RowOrder {
   const { sortedRows, idAt } = graph;
@@ -99,29 +95,24 @@ function worthiest(graph: Graph, limit: number) {
 /** A chain may be 100,000 tasks long, and the call stack is not. */
 const MAX_DEPTH = 500;
 const TOO_DEEP = -1;
-/** A share that rounded to 0 would count as unknown, and be walked again on every path to it. */
-const LEAST_SHARE = Number.MIN_VALUE;
-const knownShares = new WeakMap<Graph, Float64Array>();
+/** Work that came to 0 would count as unknown, and be walked again on every path to it. */
+const LEAST_WORK = Number.MIN_VALUE;
 
 /**
  * The days of work that wait on a row, however far down. A waiting task's share is split evenly
- * among its open blockers, so nothing is counted twice. Only the rows asked about are walked.
+ * among its open blockers, so nothing is counted twice. Only what is not yet known is walked.
  */
 function workUnblocked(graph: Graph): (row: number) => number {
-  /** What each row gives to each of its blockers; 0 until that is known. */
-  const shares = knownShares.get(graph) ?? new Float64Array(graph.rows);
-  knownShares.set(graph, shares);
-  const [phase, effort] = [graph.column("phase"), graph.column("effort")];
+  const [work, phase, effort] = [
+    graph.column("work"),
+    graph.column("phase"),
+    graph.column("effort"),
+  ];
   const [lastEdge, validFrom] = [graph.column("lastEdge"), graph.column("validFrom")];
   const [dependent, earlierEdge] = [graph.column("dependent"), graph.column("earlierEdge")];
   const [openBlockers, closed] = [graph.column("openBlockers"), FIRST_CLOSED];
   /** Rows at which a walk stopped, each to be finished before the one that met it. */
   const putOff: number[] = [];
-
-  function setShare(row: number, below: number): number {
-    shares[row] = (effort[row]! + below) / openBlockers[row]! || LEAST_SHARE;
-    return shares[row];
-  }
 
   function sum(row: number, depth: number): number {
     if (depth > MAX_DEPTH) {
@@ -131,28 +122,23 @@ function workUnblocked(graph: Graph): (row: number) => number {
     let total = 0;
     for (let edge = lastEdge[row]!; edge > 0; edge = earlierEdge[edge]!) {
       const other = dependent[edge]!;
-      if (edge < validFrom[other]!) continue;
-      let share = shares[other]!;
-      if (share === 0 && phase[other]! < closed) {
-        const below = lastEdge[other] === 0 ? 0 : sum(other, depth + 1);
-        if (below < 0) return below;
-        share = setShare(other, below);
-      }
-      total += share;
+      if (edge < validFrom[other]! || phase[other]! >= closed) continue;
+      const below = work[other] || sum(other, depth + 1);
+      if (below < 0) return below;
+      total += (effort[other]! + below) / openBlockers[other]!;
     }
+    work[row] = total || LEAST_WORK;
     return total;
   }
 
-  return (row) => {
-    let total = sum(row, 0);
-    while (total < 0) {
-      for (let last = putOff.at(-1); last !== undefined; last = putOff.at(-1)) {
-        const below = sum(last, 0);
-        if (below >= 0) setShare(putOff.pop()!, below);
-      }
-      total = sum(row, 0);
+  function walk(row: number): number {
+    putOff.push(row);
+    for (let last = putOff.at(-1); last !== undefined; last = putOff.at(-1)) {
+      if (sum(last, 0) >= 0) putOff.pop();
     }
-    // Rounded, since the order of the sums, and so their last bits, depends on the index.
-    return Math.fround(total);
-  };
+    return work[row]!;
+  }
+
+  // Rounded, since the order of the sums, and so their last bits, depends on the index.
+  return (row) => Math.fround(work[row] || walk(row));
 }

@@ -31,9 +31,9 @@ export function firstBlockers(task: Task, count: number): string[] {
   return packed?.match(ID) ?? task.blockedBy.slice(0, count);
 }
 
-/** The blockers that a task has gained. Undefined if it is new, or has lost any. */
+/** The blockers that a task has gained. Undefined if it had few or none, or has lost any. */
 export function blockersAdded(old: Task | undefined, now: Task): string[] | undefined {
-  if (!old) return undefined;
+  if (!old || blockerCount(old) <= MANY_BLOCKERS) return undefined;
   const [had, added]: [string[], string[]] = [old.blockedBy, []];
   let kept = 0;
   // Both lists are sorted.

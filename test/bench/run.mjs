@@ -18,9 +18,8 @@ try {
   console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, ${git}`);
   for (const name of wanted) {
     console.log(`\n## ${name}\n`);
-    const world = World.create();
-    await (await import(`./${name}.bench.mjs`)).default(world);
-    world.remove();
+    // Its files stay to the end, since ext4 is slow to make new ones after many have been deleted.
+    await (await import(`./${name}.bench.mjs`)).default(World.create());
   }
 } finally {
   if (!process.env.MU_TEST_KEEP) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });

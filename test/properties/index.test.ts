@@ -23,6 +23,7 @@ import { isClosed, oldestFirst, STATUSES, SUBSTATES, statusOf } from "../../src/
 import { MANY_BLOCKERS } from "../../src/model/wide-task.ts";
 import { Snapshot } from "../../src/store/index/snapshot.ts";
 import { writeSnapshot } from "../../src/store/index/write-snapshot.ts";
+import { runs } from "../support/histories.ts";
 import { range } from "../support/world.mjs";
 
 const TEXTS = ["bob", 'a"bob', "bobby", "É", 'l"bob"'];
@@ -53,7 +54,8 @@ const ACTIONS = {
     a && plan.update(a, { labels: TEXTS.slice(n % 5, n % 7), title: TEXTS[n % 5] }),
   own: (plan, a, _b, n) =>
     a && plan.advance(a, { substate: "active", owner: { name: TEXTS[n % 5], clone: plan.op.id } }),
-  estimate: (plan, a, _b, n) => a && plan.update(a, { impact: 1 + (n % 2) }),
+  estimate: (plan, a, _b, n) =>
+    a && plan.update(a, { impact: 1 + (n % 2), effortDays: 1 + (n % 3) }),
   note: (plan, a, _b, n) => a && plan.note(a, { content: "é", createdAt: n }),
   remove: (plan, a) => a && plan.remove(a),
   /** Adds an umbrella, wide enough to be stored and patched in its own way. */
@@ -101,6 +103,7 @@ function expectedOrder(tasks) {
   const worth = (task) => task.impact / task.effortDays;
   const todo = tasks.filter(({ progress }) => progress.substate === "todo");
   return {
+    work,
     blocked: todo.filter((task) => openBlockers(task).length > 0),
     ready: todo
       .filter((task) => openBlockers(task).length === 0)
@@ -119,6 +122,8 @@ test("however a state is layered over snapshots, queries give what a plain scan 
     for (const [i, [action, a, b, n]] of script.entries()) {
       if (action === "snapshot")
         state = new Draft(Snapshot.open(folder, writeSnapshot(folder, `s${i}`, state)));
+      // It leaves the work that it found, which later layers and snapshots must keep true.
+      if (n % 2) readyTasks(state, 100);
       if (action === "layer") state = new Draft(state);
       const id = `${(i + 1).toString(16).padStart(4, "0")}000000000000`;
       const plan = new Plan("app", state, { id, group: id, actor: "a", clone: id, at: i });
@@ -136,13 +141,17 @@ test("however a state is layered over snapshots, queries give what a plain scan 
     }
 
     const tasks = live();
-    const { ready, blocked } = expectedOrder(tasks);
+    const { ready, blocked, work } = expectedOrder(tasks);
     expect(allTasks(state)).toEqual(tasks);
     expect(countTasks(state)).toMatchObject({
       total: tasks.length,
       ready: ready.length,
       blocked: blocked.length,
     });
+    for (const { id } of ready) {
+      const found = state.graph().column("work")[state.graph().rowOf(id)];
+      if (found) expect(found).toBeCloseTo(work(state.task(id)), 9);
+    }
     for (const limit of [1, 3, 100]) {
       expect(readyTasks(state, limit).tasks).toEqual(ready.slice(0, limit));
       expect(blockedTasks(state, limit).tasks).toEqual(blocked.slice(0, limit));
@@ -177,7 +186,7 @@ test("however a state is layered over snapshots, queries give what a plain scan 
       ]);
     }
   });
-  fc.assert(property, { numRuns: 300, seed: 1 });
+  fc.assert(property, runs(300));
 });
 
 test("work counts however far down it waits", () => {
@@ -192,6 +201,20 @@ test("work counts however far down it waits", () => {
   const best = readyTasks(plan.state).tasks.map(({ name }) => Number(name.slice(5)));
 
   expect(best).toEqual([20_000, 19_999, 502, 501, 500, 1]);
+});
+
+test("a search finds each task once, wherever the index cuts its text", () => {
+  const id = "0001000000000000";
+  const plan = new Plan("app", EMPTY_STATE, { id, group: id, actor: "a", clone: id, at: 0 });
+  for (const i of range(4000)) plan.add({ name: `n${i}`, title: `${"ab".repeat(40)} ${i}` });
+  const folder = mkdtempSync(join(process.env.MU_TEST_FOLDER, "index-"));
+  const state = Snapshot.open(folder, writeSnapshot(folder, "s", plan.state));
+
+  const totals = ["ab", "ab".repeat(40), " 3999", "9n1"].map(
+    (grep) => listTasks(state, { grep }, 1).total,
+  );
+
+  expect(totals).toEqual([4000, 4000, 1, 0]);
 });
 
 test("a cycle is refused however long it is, and an edge that was taken away closes none", () => {

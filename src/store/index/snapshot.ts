@@ -19,6 +19,7 @@ import {
 
 /** One small read costs about as much as loading this many bytes of a section. */
 const BYTES_PER_READ = 4 * 1024;
+const SEARCH_BYTES = 64 * 1024;
 const CHUNK_BYTES = 1024 * 1024;
 
 /** The file stays open for as long as a state uses it, even once a newer one has replaced it. */
@@ -126,18 +127,21 @@ export class Snapshot implements State {
   }
 
   rowsWith(text: Searched, part: string): number[] {
-    const [heap, sought] = [Buffer.from(this.section(text).buffer), Buffer.from(part)];
+    const sought = Buffer.from(part);
     const ends = this.section(text === "tags" ? "tagEnds" : "wordEnds");
     const [entries, entryRows] = [this.section("entry"), this.section("entryRow")];
     const rows: number[] = [];
-    for (
-      let at = heap.indexOf(sought), entry = 0;
-      at >= 0;
-      at = heap.indexOf(sought, ends[entry])
-    ) {
-      while (ends[entry]! <= at) entry++;
-      const row = entryRows[entry]!;
-      if (at + sought.length <= ends[entry]! && entries[row] === entry + 1) rows.push(row);
+    // A piece at a time, since fresh memory costs more than the search.
+    const buffer = Buffer.allocUnsafe(SEARCH_BYTES + sought.length);
+    for (let from = 0, size = this.length(text); from + sought.length <= size; ) {
+      const [start, piece] = [from, this.read(text, buffer.subarray(0, size - from), from)];
+      for (let at = piece.indexOf(sought); at >= 0; at = piece.indexOf(sought, from - start)) {
+        const entry = firstAbove(ends, start + at);
+        from = ends[entry]!;
+        const row = entryRows[entry]!;
+        if (start + at + sought.length <= from && entries[row] === entry + 1) rows.push(row);
+      }
+      from = Math.max(from, start + SEARCH_BYTES);
     }
     return rows;
   }
@@ -232,6 +236,17 @@ export class Snapshot implements State {
     readSync(this.fd, into, old, into.byteLength - old, position);
     return into;
   }
+}
+
+/** The first place at which a rising list passes a value. */
+function firstAbove(list: ArrayLike<number>, value: number): number {
+  let low = 0;
+  for (let high = list.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (list[middle]! <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 export const snapshotUnder = ({ base }: Draft): Snapshot | undefined =>

@@ -4,6 +4,7 @@ import { COLUMNS, type ColumnName, type Graph } from "../../model/graph.ts";
 import { hashText } from "../../model/names.ts";
 import { patchGraph } from "../../model/patch-graph.ts";
 import { allTasks } from "../../model/queries.ts";
+import { bestRows } from "../../model/ranking.ts";
 import { SEARCHED } from "../../model/search.ts";
 import { EMPTY_STATE, type State } from "../../model/state.ts";
 import { oldestFirst, type Task } from "../../model/task.ts";
@@ -20,6 +21,8 @@ import {
 } from "./layout.ts";
 import { type Snapshot, snapshotUnder } from "./snapshot.ts";
 
+/** As many as `state` shows. */
+const RANKED = 10;
 const TEXT_BATCH = 128;
 /** Each listing sorts the rows that are out of order. */
 const MAX_UNSORTED_ROWS = 1000;
@@ -39,6 +42,8 @@ export function writeSnapshot(directory: string, file: string, state: Draft): Sn
   for (const [id, task] of base ? state.changedTasks : [])
     if (!task && base?.task(id)) changed.set(id, null);
   const graph = patchGraph(base ?? EMPTY_STATE, changed);
+  // The work that this finds is saved, so that a reader walks only what has changed since.
+  bestRows(graph, RANKED);
   const { addedNotes, removedNotes } = state.delta();
   const noted = base
     ? new Set([...addedNotes, ...removedNotes].map(({ task }) => task))

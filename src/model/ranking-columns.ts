@@ -1,0 +1,68 @@
+// Keeps the two columns that spare a ranking most of its work true, after a patch.
+import { blockerRows, dependentsIn, FIRST_CLOSED, type Graph } from "./graph.ts";
+import { MANY_BLOCKERS } from "./wide-task.ts";
+
+const [NONE, SEVERAL] = [-1, Number.NaN];
+
+/**
+ * Looks again at these rows, and at the row after each. An edge that was taken away leaves no false
+ * twin, since the other row either lost it too or was given it anew.
+ */
+export function markTwins({ column }: Graph, touched: number[]): void {
+  const [twin, impact, effort] = [column("twin"), column("impact"), column("effort")];
+  const [lastEdge, validFrom] = [column("lastEdge"), column("validFrom")];
+  const [dependent, earlierEdge] = [column("dependent"), column("earlierEdge")];
+  const soleDependent = (row: number) => {
+    let sole = NONE;
+    for (let edge = lastEdge[row]!; edge > 0; edge = earlierEdge[edge]!) {
+      if (edge < validFrom[dependent[edge]!]!) continue;
+      if (sole !== NONE) return SEVERAL;
+      sole = dependent[edge]!;
+    }
+    return sole;
+  };
+  const mark = (row: number) => {
+    const isAlike = impact[row] === impact[row - 1] && effort[row] === effort[row - 1];
+    twin[row] = isAlike && soleDependent(row) === soleDependent(row - 1) ? 1 : 0;
+  };
+  for (const row of touched) {
+    mark(row);
+    if (row + 1 < twin.length) mark(row + 1);
+  }
+}
+
+/** Past this, it costs less to forget all. */
+const MAX_FORGOTTEN = 1000;
+
+/** Forgets the work of each row that one of the changed rows has a say in. */
+export function forgetWork(graph: Graph, base: Graph, changed: number[]): void {
+  const [work, phase, oldPhase] = [
+    graph.column("work"),
+    graph.column("phase"),
+    base.column("phase"),
+  ];
+  const isOpen = (code: number | undefined) => code !== undefined && code < FIRST_CLOSED;
+  /** Rows whose blockers, in that graph, now get another share from them. */
+  const reshared: [Graph, number][] = changed.flatMap((row) => [
+    [base, row],
+    [graph, row],
+  ]);
+  for (const row of changed) {
+    if (isOpen(phase[row]) === isOpen(oldPhase[row])) continue;
+    for (const other of dependentsIn(graph, row)) reshared.push([graph, other]);
+  }
+  for (const [within, row] of reshared) {
+    if (reshared.length > MAX_FORGOTTEN || isWide(within, row)) {
+      work.fill(0);
+      return;
+    }
+    for (const blocker of blockerRows(within, row)) {
+      // What an open row of unknown work waits on is unknown too, and a closed row passes nothing on.
+      if (work[blocker] !== 0 && isOpen(phase[blocker])) reshared.push([graph, blocker]);
+      work[blocker] = 0;
+    }
+  }
+}
+
+const isWide = ({ column }: Graph, row: number) =>
+  column("dependent")[column("validFrom")[row]! + MANY_BLOCKERS] === row;
