@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { localPath, type Repository } from "../git/repository.ts";
 import { childProcess, gitFailure } from "../git/run.ts";
-import { readCache, writeCache } from "../system/files.ts";
+import { keepSealedJson, readSealedJson } from "../system/sealed-file.ts";
 import { type Entry, Settings } from "./settings.ts";
 
 /** What the common commands ask for. Other keys may hold secrets, so they are never copied. */
@@ -36,7 +36,7 @@ export function loadSettings(repo: Repository): Settings {
   const whole = remembered.get(repo);
   if (isCurrent(whole)) return new Settings(whole.entries);
   const path = localPath(repo, "index", `${basename(repo.gitDir)}.settings`);
-  const cached = readCache<Excerpt>(path);
+  const cached = readSealedJson<Excerpt>(path);
   if (cached?.listed && isCurrent(cached))
     return new PartlyKnownSettings(cached, () => learn(repo).entries);
   const { entries, files, stamp } = learn(repo);
@@ -50,7 +50,7 @@ export function loadSettings(repo: Repository): Settings {
   );
   const listed = entries.map(([key]) => key).filter((key) => isListed(key, upstream));
   if (stamp && ![...kept.flat(), ...listed].some((text) => HOLDS_CREDENTIALS.test(text))) {
-    writeCache(path, { stamp, files, entries: kept, listed });
+    keepSealedJson(path, { stamp, files, entries: kept, listed });
   }
   return new Settings(entries);
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { listDirectory, readBytes, readCache, readText, writeCache } from "../system/files.ts";
+import { listDirectory, readBytes, readText } from "../system/files.ts";
+import { keepSealedJson, readSealedJson } from "../system/sealed-file.ts";
 import { localPath, type Repository } from "./repository.ts";
 import { gitLines } from "./run.ts";
 
@@ -72,10 +73,10 @@ function packedRefs(repo: Repository, folder: string): Map<string, string> {
 async function reftableRefs(repo: Repository, folder: string): Promise<Map<string, string>> {
   const tables = readText(join(repo.commonDir, "reftable", "tables.list"));
   const path = localPath(repo, "index", `${encodeURIComponent(folder)}.refs`);
-  const cached = readCache<{ tables: string; refs: [string, string][] }>(path);
+  const cached = readSealedJson<{ tables: string; refs: [string, string][] }>(path);
   if (cached && cached.tables === tables) return new Map(cached.refs);
   const refs = await askGit(repo, folder);
-  writeCache(path, { tables, refs: [...refs] });
+  keepSealedJson(path, { tables, refs: [...refs] });
   return refs;
 }
 

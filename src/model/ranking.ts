@@ -76,7 +76,11 @@ function worthiest(graph: Graph, limit: number) {
     if (phase[row] !== ready) continue;
     // Of a run of twins, only the oldest can be among the best.
     if (twin[row] === 1 && row < sortedRows) {
-      if (row >= runEnd) [runEnd, taken] = [Math.min(twin.indexOf(0, row) >>> 0, sortedRows), 0];
+      if (row >= runEnd) {
+        const next = twin.indexOf(0, row);
+        runEnd = next < 0 || next > sortedRows ? sortedRows : next;
+        taken = 0;
+      }
       if (++taken > limit) {
         row = runEnd - 1;
         continue;

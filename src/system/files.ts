@@ -93,20 +93,3 @@ export function syncDirectory(path: string): void {
     closeSync(fd);
   }
 }
-
-/** Undefined if the cache is missing, torn or someone else's. */
-export function readCache<T>(path: string): T | undefined {
-  try {
-    return readJson<T>(path);
-  } catch {
-    return undefined;
-  }
-}
-
-export function writeCache(path: string, value: unknown): void {
-  try {
-    writeAtomically(path, JSON.stringify(value), { durable: false, mode: 0o600 });
-  } catch {
-    // A read-only repository can still be read.
-  }
-}

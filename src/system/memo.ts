@@ -1,4 +1,4 @@
-import { readSealedJson, writeSealed } from "./sealed-file.ts";
+import { keepSealedJson, readSealedJson } from "./sealed-file.ts";
 
 /** About what it costs to keep an answer. */
 const WRITE_SECONDS = 0.0005;
@@ -16,11 +16,6 @@ export async function memo<T>(
   if (kept?.key === key) return kept.value;
   const started = process.uptime();
   const value = await compute();
-  if (process.uptime() - started < WRITE_SECONDS) return value;
-  try {
-    writeSealed(path, JSON.stringify({ key, value }), false);
-  } catch {
-    // A read-only repository can still be read.
-  }
+  if (process.uptime() - started >= WRITE_SECONDS) keepSealedJson(path, { key, value });
   return value;
 }

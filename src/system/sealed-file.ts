@@ -1,5 +1,5 @@
 import { closeSync, existsSync, fstatSync, openSync, readFileSync } from "node:fs";
-import { ifPresent, writeAtomically } from "./files.ts";
+import { ifPresent, type WriteOptions, writeAtomically } from "./files.ts";
 
 /**
  * Cached files get this modification time. Anything that later writes to one moves it, which shows
@@ -10,9 +10,16 @@ const SEAL_SECONDS = 1_000_000_000;
 export function writeSealed(
   path: string,
   content: string | Iterable<Uint8Array>,
-  durable: boolean,
+  options: WriteOptions = {},
 ): void {
-  writeAtomically(path, content, { durable, modifiedAt: SEAL_SECONDS });
+  writeAtomically(path, content, { ...options, modifiedAt: SEAL_SECONDS });
+}
+
+/** For `readSealedJson`. Failing only costs time, so a read-only repository can still be read. */
+export function keepSealedJson(path: string, value: unknown): void {
+  try {
+    writeSealed(path, JSON.stringify(value), { durable: false, mode: 0o600 });
+  } catch {}
 }
 
 /** Undefined if the file is missing, torn or was changed. */

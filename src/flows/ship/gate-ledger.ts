@@ -8,8 +8,12 @@ import type { Context } from "../context.ts";
 export async function openLedger(context: Context, tip?: string | null): Promise<Ledger> {
   const { repo } = context;
   const [settings, { objects }] = await Promise.all([context.settings(), context.store.database()]);
-  const base = tip === undefined ? await knownTip(repo, await findTarget(repo, settings)) : tip;
+  const base = tip === undefined ? await lastSeenTip(context) : tip;
   return { repo, objects, settings, rules: new Rules(repo, objects, settings, base) };
+}
+
+export async function lastSeenTip(context: Context): Promise<string | null> {
+  return knownTip(context.repo, await findTarget(context.repo, await context.settings()));
 }
 
 /** Through the reader of objects, which starts git once at most. */

@@ -1,5 +1,5 @@
 import { gatesIn } from "../../config/gates.ts";
-import { fetchTarget, findTarget, knownTip } from "../../config/target.ts";
+import { fetchTarget, findTarget } from "../../config/target.ts";
 import { type Verification, verifyCommit } from "../../gate/verify.ts";
 import { readHead, readRef } from "../../git/refs.ts";
 import { localPath } from "../../git/repository.ts";
@@ -8,7 +8,7 @@ import { GATES_REF } from "../../store/format.ts";
 import { INDEX_VERSION } from "../../store/index/layout.ts";
 import { memo } from "../../system/memo.ts";
 import type { Context } from "../context.ts";
-import { openLedger, resolveCommit } from "./gate-ledger.ts";
+import { lastSeenTip, openLedger, resolveCommit } from "./gate-ledger.ts";
 
 export interface VerifyRequest {
   commit?: string | undefined;
@@ -22,10 +22,7 @@ export async function verify(context: Context, request: VerifyRequest): Promise<
   const alsoAt = request.fetch ? await fetchRecords(context, base === undefined) : [];
   const { repo } = context;
   const settings = await context.settings();
-  const tip =
-    base === undefined
-      ? await knownTip(repo, await findTarget(repo, settings))
-      : await baseCommit(context, base);
+  const tip = await (base === undefined ? lastSeenTip(context) : baseCommit(context, base));
   const given = request.commit ?? "HEAD";
   const head = given === "HEAD" ? await readHead(repo) : null;
   const check = async () => {

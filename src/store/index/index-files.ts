@@ -73,7 +73,7 @@ export function saveIndex(directory: string, version: Version): Version {
     const delta = version.state.delta();
     const text = isSmall(delta) && isStillThere(directory, version) && headText(version, delta);
     if (text && text.length <= MAX_HEAD_LENGTH) {
-      writeSealed(join(directory, HEAD), text, false);
+      writeSealed(join(directory, HEAD), text, { durable: false });
       return version;
     }
     return compact(directory, version);
@@ -107,7 +107,9 @@ function compact(directory: string, version: Version): Version {
   const snapshot = Snapshot.open(directory, info);
   if (!snapshot) return version;
   const compacted = { ...version, state: new Draft(snapshot) };
-  writeSealed(join(directory, HEAD), headText(compacted, compacted.state.delta()), false);
+  writeSealed(join(directory, HEAD), headText(compacted, compacted.state.delta()), {
+    durable: false,
+  });
   const snapshots = [info, readHead(directory, SHARED)?.snapshot].flatMap(filesOf);
   const kept = [HEAD, SHARED, ...Object.values(LOG_FILES), ...snapshots];
   for (const name of old) if (!kept.includes(name)) rmSync(join(directory, name), { force: true });

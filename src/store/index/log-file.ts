@@ -90,7 +90,7 @@ export class LogFile {
   /** Failing to save only costs time. */
   save(path: string, tip: string): void {
     try {
-      writeSealed(path, this.contents(tip), true);
+      writeSealed(path, this.contents(tip));
     } catch {
       // A read-only repository can still be read.
     }

@@ -63,7 +63,7 @@ export function writeSnapshot(directory: string, file: string, state: Draft): Sn
     sections[name] = [bytes, length];
     bytes += length * SECTIONS[name].BYTES_PER_ELEMENT;
   }
-  writeSealed(join(directory, file), bytesOf(contents), true);
+  writeSealed(join(directory, file), bytesOf(contents));
   const { workstream } = state;
   return {
     file,
