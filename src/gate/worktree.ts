@@ -2,6 +2,7 @@ import { existsSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { inWorktree, localPath, type Repository } from "../git/repository.ts";
 import { type GitPlace, git, gitLines } from "../git/run.ts";
+import { checkAgain, uncheckedPaths } from "../git/unchecked-files.ts";
 import { addWorktree, checkOut, removeWorktree } from "../git/worktrees.ts";
 import { MuError } from "../model/errors.ts";
 import { readText } from "../system/files.ts";
@@ -87,7 +88,8 @@ const isInside = (root: string, path: string) =>
   (realpathSync(path) + sep).startsWith(realpathSync(root) + sep);
 
 /** The tracked files that no longer match the commit, whatever was done to the index or to HEAD. */
-export function changedSince(place: GitPlace, commit: string): Promise<string[]> {
+export async function changedSince(place: GitPlace, commit: string): Promise<string[]> {
+  await checkAgain(place, await uncheckedPaths(place));
   const flags = [
     "--name-only",
     "-z",

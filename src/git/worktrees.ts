@@ -7,6 +7,7 @@ import { porcelain, tryPorcelain } from "./porcelain.ts";
 import { usesReftable } from "./refs.ts";
 import { inWorktree, localPath, type Repository } from "./repository.ts";
 import { type GitPlace, git, gitLines, NO_HOOKS } from "./run.ts";
+import { KEEP_CHECKING } from "./unchecked-files.ts";
 
 export interface Worktree {
   path: string;
@@ -105,7 +106,8 @@ async function addThroughGit(repo: Repository, path: string, commit: string): Pr
 
 /** Discards edits to tracked files. A branch that was checked out stays where it is. */
 export async function checkOut(worktree: GitPlace, commit: string): Promise<void> {
-  await git(worktree, [...NO_HOOKS, "checkout", "--quiet", "--force", "--detach", commit, "--"]);
+  const args = ["checkout", "--quiet", "--force", "--detach", commit, "--"];
+  await git(worktree, [...NO_HOOKS, ...KEEP_CHECKING, ...args]);
 }
 
 /** Deletes the folder, whatever is in it. */

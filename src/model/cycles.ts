@@ -1,9 +1,11 @@
 import type { Draft } from "./draft.ts";
-import { reaches } from "./graph.ts";
+import { reaches, rowIn } from "./graph.ts";
 import { blockerCount } from "./wide-task.ts";
 
-/** After this many tasks, and as many as have changed, making the graph costs less than walking on. */
+/** Making the graph costs as much as a walk of this many tasks, and one more for each changed task. */
 const NEAR = 24;
+/** It also costs a step of the walk for this many rows. */
+const ROWS_PER_STEP = 500;
 
 /**
  * The cycle that `id` waiting on `blocker` would close, as ids that each wait on the next, from
@@ -14,14 +16,19 @@ export function cycleThrough(state: Draft, id: string, blocker: string): string[
   if (id !== blocker && awaited && blockerCount(awaited) === 0) return null;
   // Walking dependents needs only the index's edge columns, where walking blockers decodes tasks.
   const waitsOn = new Map<string, string | undefined>([[id, undefined]]);
-  let steps = NEAR + state.changedTasks.size;
+  let steps = 0;
+  let isKnown = false;
   for (const current of waitsOn.keys()) {
     if (current === blocker) {
       const path = [id];
       for (let at: string | undefined = blocker; at; at = waitsOn.get(at)) path.push(at);
       return path;
     }
-    if (--steps === 0 && !waitsFor(state, blocker, id)) return null;
+    if (!isKnown && isFar(state, ++steps)) {
+      const graph = state.graph();
+      if (!reaches(graph, rowIn(graph, id), rowIn(graph, blocker))) return null;
+      isKnown = true;
+    }
     for (const dependent of state.dependents(current)) {
       if (!waitsOn.has(dependent)) waitsOn.set(dependent, current);
     }
@@ -29,10 +36,8 @@ export function cycleThrough(state: Draft, id: string, blocker: string): string[
   return null;
 }
 
-function waitsFor(state: Draft, id: string, other: string): boolean {
-  const graph = state.graph();
-  return reaches(graph, graph.rowOf(other) ?? 0, graph.rowOf(id) ?? 0);
-}
+const isFar = ({ changedTasks, base }: Draft, steps: number) =>
+  steps > NEAR + changedTasks.size && steps * ROWS_PER_STEP > base.graph().rows;
 
 /**
  * `roots` and all that they need, each after what it needs. An edge that closes a cycle is left out

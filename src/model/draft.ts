@@ -1,5 +1,5 @@
 import type { Conflict } from "./change.ts";
-import type { Graph } from "./graph.ts";
+import { type Graph, rowIn } from "./graph.ts";
 import { patchGraph } from "./patch-graph.ts";
 import { SEARCHED, type Searched } from "./search.ts";
 import type { State, WorkstreamRecord } from "./state.ts";
@@ -68,11 +68,11 @@ export class Draft implements State {
   }
 
   rowsWith(text: Searched, part: string): number[] {
-    const { rowOf } = this.graph();
-    const changed = new Set([...this.tasks.keys()].map(rowOf));
+    const graph = this.graph();
+    const changed = new Set([...this.tasks.keys()].map(graph.rowOf));
     const rows = this.base.rowsWith(text, part).filter((row) => !changed.has(row));
     for (const [id, task] of this.tasks) {
-      if (task && SEARCHED[text](task).includes(part)) rows.push(rowOf(id) ?? 0);
+      if (task && SEARCHED[text](task).includes(part)) rows.push(rowIn(graph, id));
     }
     return rows;
   }

@@ -72,6 +72,12 @@ export const EMPTY_GRAPH: Graph = {
   rowOf: () => undefined,
 };
 
+export function rowIn(graph: Graph, id: string): number {
+  const row = graph.rowOf(id);
+  if (row === undefined) throw new RangeError(`The graph has no task ${id}`);
+  return row;
+}
+
 /** The rows that a row blocks. `read` gives one item of a column. */
 export function dependentRows(
   read: (name: ColumnName, at: number) => number,

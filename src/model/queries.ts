@@ -1,4 +1,12 @@
-import { blockerRows, dependentsIn, type Graph, type Phase, phaseCode, phasesOf } from "./graph.ts";
+import {
+  blockerRows,
+  dependentsIn,
+  type Graph,
+  type Phase,
+  phaseCode,
+  phasesOf,
+  rowIn,
+} from "./graph.ts";
 import { bestRows, oldestFirstRows, oldestRows } from "./ranking.ts";
 import { soughtBy, type TaskFilter } from "./search.ts";
 import { type State, tasksById } from "./state.ts";
@@ -135,7 +143,7 @@ export function blockerNames(state: State, task: Task, limit = ALL): string[] {
   const known = knownNames.get(graph) ?? new WeakMap<Task, string[]>();
   const names =
     known.get(task) ??
-    state.namesAt(oldestFirstRows(graph, blockerRows(graph, graph.rowOf(task.id) ?? 0)));
+    state.namesAt(oldestFirstRows(graph, blockerRows(graph, rowIn(graph, task.id))));
   knownNames.set(graph, known.set(task, names));
   return names;
 }
@@ -145,7 +153,7 @@ export function oldestBlockers(state: State, task: Task, limit: number): Page {
   const total = blockerCount(task);
   if (total <= MANY_BLOCKERS) return { tasks: blockersOf(state, task).slice(0, limit), total };
   const graph = state.graph();
-  const rows = blockerRows(graph, graph.rowOf(task.id) ?? 0);
+  const rows = blockerRows(graph, rowIn(graph, task.id));
   return { tasks: tasksAt(state, oldestFirstRows(graph, rows).slice(0, limit)), total };
 }
 
@@ -154,7 +162,7 @@ export function oldestDependents(state: State, task: Task, limit: number): Page 
   const total = state.dependents(task.id).length;
   if (total <= MANY_BLOCKERS) return { tasks: dependentsOf(state, task).slice(0, limit), total };
   const graph = state.graph();
-  const rows = dependentsIn(graph, graph.rowOf(task.id) ?? 0);
+  const rows = dependentsIn(graph, rowIn(graph, task.id));
   return { tasks: tasksAt(state, oldestFirstRows(graph, rows).slice(0, limit)), total };
 }
 
@@ -174,7 +182,7 @@ export function isReady(state: State, task: Task): boolean {
   if (task.progress.substate !== "todo") return false;
   if (blockerCount(task) <= MANY_BLOCKERS) return tasksById(state, task.blockedBy).every(isClosed);
   const graph = state.graph();
-  return graph.column("openBlockers")[graph.rowOf(task.id) ?? 0] === 0;
+  return graph.column("openBlockers")[rowIn(graph, task.id)] === 0;
 }
 
 export function reviewsOf(state: State, task: Task): Task[] {

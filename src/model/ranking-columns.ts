@@ -1,4 +1,4 @@
-// Keeps the two columns that spare a ranking most of its work true, after a patch.
+// Brings the `twin` and `work` columns up to date after a patch.
 import { blockerRows, dependentsIn, FIRST_CLOSED, type Graph } from "./graph.ts";
 import { MANY_BLOCKERS } from "./wide-task.ts";
 

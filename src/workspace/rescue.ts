@@ -4,6 +4,7 @@ import type { Picker } from "../git/pick.ts";
 import { listRefs, usesReftable } from "../git/refs.ts";
 import { inWorktree } from "../git/repository.ts";
 import { type GitPlace, git, gitLines, tryGit } from "../git/run.ts";
+import { checkAgain, uncheckedPaths } from "../git/unchecked-files.ts";
 import { changedPaths, listWorktrees } from "../git/worktrees.ts";
 import { shellStep } from "../model/command.ts";
 import { conflictError } from "../model/errors.ts";
@@ -79,7 +80,7 @@ export async function rescue(
   const { workstream, agent, position } = workspace;
   const head = contents?.head ?? (await headOfMissingFolder(database, workspace)) ?? null;
   const folder = `${RESCUE_REFS}${workstream}/${agent}/`;
-  const made = contents?.edits.length ? await commitEdits(picker, workspace, contents) : null;
+  const made = contents ? await commitEdits(picker, workspace, contents) : null;
   const edits = made && ((await rescuedAlready(database, folder, made)) ?? made);
   const commit = edits ?? head;
   if (!commit || commit === position?.saved || commit === position?.base)
@@ -110,25 +111,31 @@ async function headOfMissingFolder({ repo }: Database, { path }: Workspace) {
   return (await listWorktrees(repo)).find((worktree) => worktree.path === path)?.head;
 }
 
+/** Null if there are none. Those in files that git was told not to check count too. */
 async function commitEdits(
   picker: Picker,
   workspace: Workspace,
   contents: Contents,
-): Promise<string> {
-  const { place, gitDir, head } = contents;
+): Promise<string | null> {
+  const { place, gitDir, head, edits } = contents;
+  const unchecked = (await uncheckedPaths(place)).filter((path) =>
+    existsSync(join(place.cwd, path)),
+  );
+  if (edits.length + unchecked.length === 0) return null;
   refuseNestedRepositories(workspace, await nestedRepositories(contents));
   const index = join(gitDir, `index.rescue-${process.pid}`);
-  const run = (...args: string[]) =>
-    tryGit(place, ["-c", "core.fsync=objects", ...args], { env: { GIT_INDEX_FILE: index } });
+  const copy = { ...place, env: { ...place.env, GIT_INDEX_FILE: index } };
+  const durably = ["-c", "core.fsync=objects"];
+  const writeTree = async () => (await tryGit(copy, [...durably, "write-tree"])).stdout.trim();
   try {
     ifPresent(() => copyIndex(join(gitDir, "index"), index));
-    const staged = (await run("write-tree")).stdout.trim();
-    const durably = ["-c", "core.fsync=objects", "-c", "core.safecrlf=false"];
-    await git(place, [...durably, "add", "--all"], { env: { GIT_INDEX_FILE: index } });
-    const tree = (await run("write-tree")).stdout.trim();
+    const staged = await writeTree();
+    await checkAgain(copy, unchecked);
+    await git(copy, [...durably, "-c", "core.safecrlf=false", "add", "--all", "--sparse"]);
+    const [tree, headTree] = [await writeTree(), await git(place, ["rev-parse", `${head}^{tree}`])];
+    if (edits.length === 0 && tree === headTree) return null;
     // What was staged and then edited again is in neither the head nor the files.
-    const known = [tree, "", await git(place, ["rev-parse", `${head}^{tree}`])];
-    const others = known.includes(staged)
+    const others = [tree, "", headTree].includes(staged)
       ? []
       : [await picker.commitTree(staged, [head], "Staged edits\n")];
     return await picker.commitTree(

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Draft } from "../../src/model/draft.ts";
 import { MuError } from "../../src/model/errors.ts";
+import { reaches } from "../../src/model/graph.ts";
 import { Plan } from "../../src/model/plan.ts";
 import {
   allTasks,
@@ -12,13 +13,14 @@ import {
   blockersOf,
   countTasks,
   dependentsOf,
+  isReady,
   listTasks,
   oldestBlockers,
   oldestDependents,
   readyTasks,
   taskNames,
 } from "../../src/model/queries.ts";
-import { EMPTY_STATE } from "../../src/model/state.ts";
+import { EMPTY_STATE, taskNamed } from "../../src/model/state.ts";
 import { isClosed, oldestFirst, STATUSES, SUBSTATES, statusOf } from "../../src/model/task.ts";
 import { MANY_BLOCKERS } from "../../src/model/wide-task.ts";
 import { Snapshot } from "../../src/store/index/snapshot.ts";
@@ -203,6 +205,55 @@ test("work counts however far down it waits", () => {
   expect(best).toEqual([20_000, 19_999, 502, 501, 500, 1]);
 });
 
+/** Each step changes a plan that lies on a snapshot of the step before. */
+function afterSteps(...steps) {
+  const folder = mkdtempSync(join(process.env.MU_TEST_FOLDER, "index-"));
+  let state = new Draft(EMPTY_STATE);
+  for (const [i, step] of steps.entries()) {
+    const id = `000${i + 1}000000000000`;
+    const base = Snapshot.open(folder, writeSnapshot(folder, `s${i}`, state));
+    const plan = new Plan("app", base, { id, group: id, actor: "a", clone: id, at: 10 * (i + 1) });
+    step(plan, (name) => plan.require(name));
+    state = plan.state;
+  }
+  return state;
+}
+const addAlike = (plan) => range(60).map((i) => plan.add({ name: `t${i}`, title: "T" }));
+const best = (state, limit) => readyTasks(state, limit).tasks.map(({ name }) => name);
+
+test("a run of tasks that tie hides none that is better, or older", () => {
+  const lowered = afterSteps(addAlike, (plan, task) => {
+    for (const i of range(5)) plan.update(task(`t${i}`), { impact: 1 });
+  });
+  const backdated = afterSteps(addAlike, (plan) => {
+    for (const createdAt of [4, 3, 2, 1])
+      plan.add({ name: `old${createdAt}`, title: "T", createdAt });
+  });
+
+  expect(best(lowered, 1)).toEqual(["t5"]);
+  expect(best(backdated, 1)).toEqual(["old1"]);
+});
+
+test("a task that grows into an umbrella keeps each blocker, and is ready after the last", () => {
+  const grow = [
+    (plan) => [
+      addAlike(plan),
+      plan.add({ name: "all", title: "U", blockedBy: [plan.require("t0").id] }),
+    ],
+    (plan, task) => plan.block(task("t2"), task("t1")),
+    (plan, task) => range(60).map((i) => plan.block(task("all"), task(`t${i}`))),
+  ];
+  const close = (count) => (plan, task) =>
+    range(count).map((i) => plan.advance(task(`t${i}`), { substate: "done" }));
+  const [nearly, done] = [59, 60].map((count) => afterSteps(...grow, close(count)));
+
+  expect(blockerNames(done, taskNamed(done, "all"))).toHaveLength(60);
+  expect([nearly, done].map((state) => isReady(state, taskNamed(state, "all")))).toEqual([
+    false,
+    true,
+  ]);
+});
+
 test("a search finds each task once, wherever the index cuts its text", () => {
   const id = "0001000000000000";
   const plan = new Plan("app", EMPTY_STATE, { id, group: id, actor: "a", clone: id, at: 0 });
@@ -229,6 +280,8 @@ test("a cycle is refused however long it is, and an edge that was taken away clo
   expect(() => plan.block(chain[0], chain[199])).toThrow("cycle");
   plan.block(chain[100], chain[50]);
   plan.unblock(chain[150], chain[149]);
+  const graph = plan.state.graph();
+  expect([149, 150].map((row) => reaches(graph, 0, row))).toEqual([true, false]);
   expect(plan.block(chain[0], chain[199]).blockedBy).toEqual([chain[199].id]);
 });
 

@@ -72,6 +72,10 @@ test("a set-up that fails, or edits a tracked file, fails the gate", async ({ re
   for (const [setup, reason] of [
     ["exit 2", "setup: exit 2"],
     ["echo >README.md", "setup: changed tracked files: README.md"],
+    [
+      "git update-index --skip-worktree README.md && echo >README.md",
+      "setup: changed tracked files: README.md",
+    ],
   ]) {
     await repo.commit({
       ".muconfig": `${gateSection("test", "git checkout .")}[mu "workspace"]\nsetup = ${setup}\n`,

@@ -27,8 +27,14 @@ async function expectSameAfresh(repo, ...verbs) {
   expect(await look()).toEqual(before);
 }
 
-test("the best task of a wide tie is kept until a write changes it", async ({ repo }) => {
-  const parts = range(5000).map((i) => ({ name: `t${i}` }));
+test("the best task of a wide tie is kept until a write changes it", async ({
+  world,
+  repo: quick,
+}) => {
+  // Only a slow answer is kept, so each look at this clock takes a second.
+  world.write({ "slow.cjs": "let seconds = 0; process.uptime = () => seconds++;" });
+  const repo = quick.with({ NODE_OPTIONS: `--require ${world.path}/slow.cjs` });
+  const parts = range(500).map((i) => ({ name: `t${i}` }));
   await importing(repo, [...parts, { name: "all", blockedBy: parts.map(({ name }) => name) }]);
 
   expect(await repo.names("task next")).toEqual(["t0"]);

@@ -8,7 +8,7 @@ const indexOf = (repo, name) => join(repo.path, ".git/mu/index/app", name);
 const ids = ({ items }) => items.map(({ id }) => id);
 
 /** Each filter gives what the whole log, which no index serves, holds of it. */
-async function expectFiltersToAgree(repo, { inOrder = true } = {}) {
+async function expectFiltersToAgree(repo) {
   const { items } = await repo.mu("log -n 0");
   const { group } = items[70];
   const filters = {
@@ -22,11 +22,10 @@ async function expectFiltersToAgree(repo, { inOrder = true } = {}) {
     [`--task t2 --group ${items[10].group}`]: ({ id }) => id === items[10].id,
     [`--task t2 --group ${group}`]: () => false,
   };
-  const arrange = (list) => (inOrder ? list : list.toSorted());
   for (const [flags, keeps] of Object.entries(filters)) {
-    const wanted = ids({ items: items.filter(keeps) });
+    const wanted = ids({ items: items.filter(keeps).sort((a, b) => a.at.localeCompare(b.at)) });
     const [all, few] = await Promise.all([0, 3].map((n) => repo.mu(`log ${flags} -n ${n}`)));
-    expect(arrange(ids(all)), flags).toEqual(arrange(wanted));
+    expect(ids(all), flags).toEqual(wanted);
     expect([ids(few), few.total], flags).toEqual([ids(all).slice(-3), wanted.length]);
   }
 }
@@ -35,7 +34,6 @@ test("filters agree with the log as it grows, merges and is packed", async ({ wo
   const ann = await world.init("ann");
   await buildHistory(ann, 300);
   await expectFiltersToAgree(ann);
-  const saved = statSync(indexOf(ann, "log-tasks")).ino;
 
   await world.at(".").git("init --quiet --bare remote.git");
   const bob = await world.init("bob");
@@ -44,6 +42,10 @@ test("filters agree with the log as it grows, merges and is packed", async ({ wo
   await bob.mu("log", "from bob");
   await bob.mu("sync");
   await ann.mu("task note t2", "from ann");
+  await ann.mu("log", "from ann");
+  rmSync(indexOf(ann, "log-tasks"));
+  await expectFiltersToAgree(ann);
+  const saved = statSync(indexOf(ann, "log-tasks")).ino;
   world.write({
     "more.jsonl": range(40)
       .map((i) => `{"name":"more${i}"}\n`)
@@ -53,7 +55,7 @@ test("filters agree with the log as it grows, merges and is packed", async ({ wo
   await ann.mu("sync");
   await ann.git("gc --quiet");
 
-  await expectFiltersToAgree(ann, { inOrder: false });
+  await expectFiltersToAgree(ann);
   expect(statSync(indexOf(ann, "log-tasks")).ino).toBe(saved);
 });
 
@@ -84,23 +86,24 @@ test("a name that was deleted twice gives the later task, from a saved index too
   const repo = await world.init("repo");
   await buildHistory(repo, 200);
   for (const [name, title] of [
-    ["gone", "First"],
-    ["gone", "Second"],
-    ["not-gone", "Other"],
+    ["v1.2", "First"],
+    ["v1.2", "Second"],
+    ["not-v1.2", "Other"],
   ]) {
     await repo.mu("task add", name, "-t", title);
     await repo.mu("task delete --yes", name);
   }
 
   for (const _ of range(2)) {
-    expect((await repo.mu("log --task gone")).items).toMatchObject([
-      { summary: "add gone: Second" },
+    expect((await repo.mu("log --task v1.2")).items).toMatchObject([
+      { summary: "add v1.2: Second" },
       { intent: "task.delete" },
     ]);
     expect(existsSync(indexOf(repo, "log-tasks"))).toBe(true);
   }
-  expect((await repo.attempt("log --task gon")).exitCode).toBe(3);
-  expect((await repo.mu("log --group", "\n1 ")).total).toBe(0);
+  expect((await repo.attempt("log --task v1.")).exitCode).toBe(3);
+  const [first] = (await repo.mu("log --since 0 -n 1")).items;
+  expect((await repo.mu("log --group", `${first.group}\n1`)).total).toBe(0);
 });
 
 test("a cursor among the newest entries gives the same without the index", async ({ repo }) => {
@@ -115,4 +118,27 @@ test("a cursor among the newest entries gives the same without the index", async
 
   expect(fromIndex).toMatchObject({ count: 2, total: 3 });
   expect(await read()).toEqual(fromIndex);
+});
+
+test("a cursor on one side of a merge gives the other side, from the index too", async ({
+  world,
+}) => {
+  await world.at(".").git("init --quiet --bare remote.git");
+  const [ann, bob] = [await world.init("ann"), await world.init("bob")];
+  await ann.mu("workstream init app");
+  for (const repo of [ann, bob]) await repo.mu("sync ../remote.git");
+  await ann.mu("log", "from ann");
+  await bob.mu("log", "from bob");
+  const cursors = [(await ann.mu("log")).cursor, (await bob.mu("log")).cursor];
+  for (const repo of [bob, ann]) await repo.mu("sync");
+  await ann.mu("log");
+
+  const pages = await Promise.all(
+    cursors.map((cursor) => ann.mu("log --kind message --since", cursor)),
+  );
+
+  expect(pages.map(({ items }) => items.map(({ text }) => text))).toEqual([
+    ["from bob"],
+    ["from ann"],
+  ]);
 });

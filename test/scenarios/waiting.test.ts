@@ -5,7 +5,7 @@ test("a wait spans workstreams, and --first ends at the first close", async ({ r
   await repo.add("a");
   await repo.add("scratch/b");
   const first = repo.attempt("task wait a scratch/b --first --timeout 10m");
-  const both = repo.attempt("task wait a,scratch/b --timeout 10m");
+  const both = repo.attempt("task wait a,scratch/b");
 
   await repo.finish("scratch/b", { "b.txt": "b" });
   const { json } = await first;

@@ -58,6 +58,43 @@ test("free rescues an edit that kept the file's size, made in the second it was 
   expect(await repo.git("show", `${rescued}:README.md`)).toBe("edited");
 });
 
+test.for([
+  "update-index --assume-unchanged README.md",
+  "update-index --skip-worktree README.md",
+  "-c core.ignoreStat=true update-index --really-refresh README.md",
+])("an edit that git hides after %s is carried and rescued", async (hiding, { repo }) => {
+  await repo.add("a");
+  const workspace = await repo.claim("a");
+  await workspace.git(hiding);
+  await repo.commit({ "first.txt": "" });
+  expect((await repo.mu("workspace refresh worker")).rescued).toBeNull();
+
+  await workspace.git(hiding);
+  workspace.write({ "README.md": "a hidden edit" });
+  expect(await workspace.git("status --porcelain")).toBe("");
+  await repo.commit({ "second.txt": "" });
+  await repo.mu("workspace refresh worker");
+  expect(workspace.read("README.md")).toBe("a hidden edit");
+
+  workspace.write({ "README.md": "another hidden edit" });
+  await repo.mu("task release a");
+  const { rescued } = await repo.mu("workspace free worker");
+  expect(await repo.git("show", `${rescued}:README.md`)).toBe("another hidden edit");
+});
+
+test("a sparse workspace is rescued whole, with what lies outside its patterns", async ({
+  repo,
+}) => {
+  await repo.commit({ "in/a.txt": "a", "out/b.txt": "b" });
+  const workspace = repo.at((await repo.mu("workspace create worker")).path);
+  await workspace.git("sparse-checkout set in");
+  workspace.write({ "new/c.txt": "c" });
+
+  const { rescued } = await repo.mu("workspace free worker");
+
+  expect(await repo.files(rescued)).toEqual(["README.md", "in/a.txt", "new/c.txt", "out/b.txt"]);
+});
+
 test("free refuses a workspace with another repository inside it", async ({ repo }) => {
   const workspace = repo.at((await repo.mu("workspace create worker")).path);
   await workspace.git("init --quiet vendor/lib");

@@ -1,5 +1,5 @@
 import type { OpHeader } from "../../model/op.ts";
-import type { OpSort } from "../../store/index/log-file.ts";
+import type { OpClass } from "../../store/index/log-file.ts";
 import type { LogEntry } from "../../store/version.ts";
 
 export interface LogFilter {
@@ -29,7 +29,7 @@ export const START = "0";
 /** The kind of every op that is not an appended line. */
 const EVENT = "event";
 
-export function acceptsSort({ kind, intent, actor }: LogFilter, op: OpSort): boolean {
+export function acceptsClass({ kind, intent, actor }: LogFilter, op: OpClass): boolean {
   return (
     (!kind || (op.kind ?? EVENT) === kind) &&
     (!intent || `${op.intent}.`.startsWith(`${intent}.`)) &&
@@ -39,5 +39,5 @@ export function acceptsSort({ kind, intent, actor }: LogFilter, op: OpSort): boo
 
 /** All of the filter but its task, which only an op's changes name. */
 export function acceptsHeader(filter: LogFilter, op: OpHeader): boolean {
-  return acceptsSort(filter, op) && op.group.startsWith(filter.group ?? "");
+  return acceptsClass(filter, op) && op.group.startsWith(filter.group ?? "");
 }

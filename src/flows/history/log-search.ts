@@ -1,12 +1,12 @@
 import { tasksInOp } from "../../model/change-subjects.ts";
 import { requireTask } from "../../model/lookup.ts";
-import { NAME } from "../../model/names.ts";
+import { TASK_NAME } from "../../model/names.ts";
 import { changesOf, type StoredOp } from "../../store/history.ts";
 import { findOps, lastDeleted } from "../../store/index/log-index.ts";
 import { entryOf } from "../../store/log.ts";
 import type { Store } from "../../store/store.ts";
 import type { Version } from "../../store/version.ts";
-import { acceptsHeader, acceptsSort, type LogFilter } from "./log-query.ts";
+import { acceptsClass, acceptsHeader, type LogFilter } from "./log-query.ts";
 
 export async function matcherFor(store: Store, version: Version, filter: LogFilter) {
   const id = await idOfTask(store, version, filter.task);
@@ -19,7 +19,7 @@ export async function matcherFor(store: Store, version: Version, filter: LogFilt
 /** The task that has this name, or else the last one to be deleted under it. */
 async function idOfTask(store: Store, version: Version, name: string | undefined) {
   if (name === undefined) return undefined;
-  const mayBeDeleted = NAME.test(name) && !version.state.idOf(name);
+  const mayBeDeleted = TASK_NAME.test(name) && !version.state.idOf(name);
   return (
     (mayBeDeleted && (await lastDeleted(store, version, name))) || requireTask(version, name).id
   );
@@ -28,7 +28,7 @@ async function idOfTask(store: Store, version: Version, name: string | undefined
 /** The newest matches, newest first, and how many the whole log holds. */
 export async function search(store: Store, version: Version, filter: LogFilter, limit: number) {
   const query = {
-    accepts: acceptsSort.bind(undefined, filter),
+    accepts: acceptsClass.bind(undefined, filter),
     group: filter.group,
     taskId: await idOfTask(store, version, filter.task),
   };

@@ -4,20 +4,23 @@ import { openSealed, writeSealed } from "../../system/sealed-file.ts";
 import { INDEX_VERSION } from "./layout.ts";
 
 /** What many ops have in common. */
-export type OpSort = Pick<OpHeader, "intent" | "kind" | "actor">;
+export type OpClass = Pick<OpHeader, "intent" | "kind" | "actor">;
 
 /**
- * Rows are ops, parents first. `commits` has each one's id, and `sorts` its place in the list of
- * sorts. The other two are text: a line for a row, of its number and then its terms.
+ * Rows are ops, parents first. `commits` has each one's id, `times` its time, and `classes` its place
+ * in the header's list. `groups` and `tasks` are text: a line for a row, of its number and then its
+ * terms. A term is an id, or `-name=id` for a task that the op deleted.
  */
-const SECTIONS = ["commits", "sorts", "groups", "tasks"] as const;
+const SECTIONS = ["commits", "times", "classes", "groups", "tasks"] as const;
 export type LogSection = (typeof SECTIONS)[number];
 
 interface Header {
   version: number;
   tip: string | null;
+  /** The count that the op at `tip` gives. */
+  count: number;
   rows: number;
-  sorts: OpSort[];
+  classes: OpClass[];
   sizes: Record<LogSection, number>;
 }
 
@@ -27,8 +30,8 @@ const perSection = <T>(make: () => T) =>
 
 /** The index of a log: the rows that are saved, and then those that have been added in memory. */
 export class LogFile {
-  readonly savedTip: string | null;
-  readonly sorts: OpSort[];
+  readonly saved: Pick<Header, "tip" | "count" | "rows">;
+  readonly classes: OpClass[];
   rows: number;
   private readonly savedSizes: Header["sizes"];
   private readonly added = perSection((): Buffer[] => []);
@@ -38,17 +41,19 @@ export class LogFile {
     private readonly fd?: number,
     private readonly start = 0,
   ) {
-    this.savedTip = header?.tip ?? null;
-    this.sorts = header?.sorts ?? [];
-    this.rows = header?.rows ?? 0;
+    this.saved = header ?? { tip: null, count: 0, rows: 0 };
+    this.classes = header?.classes ?? [];
+    this.rows = this.saved.rows;
     this.savedSizes = header?.sizes ?? perSection(() => 0);
   }
 
-  /** Undefined if the file is missing or damaged. */
+  /** Undefined if the file is missing, damaged or closed to us. */
   static open(path: string): LogFile | undefined {
-    const { fd, size } = openSealed(path) ?? {};
-    if (fd === undefined) return undefined;
+    let opened: ReturnType<typeof openSealed>;
     try {
+      opened = openSealed(path);
+      if (!opened) return undefined;
+      const { fd, size } = opened;
       const length = fill(fd, Buffer.alloc(LENGTH_BYTES), 0).readUInt32LE();
       const header: Header = JSON.parse(fill(fd, Buffer.alloc(length), LENGTH_BYTES).toString());
       const start = LENGTH_BYTES + length;
@@ -57,7 +62,7 @@ export class LogFile {
     } catch {
       // It is made again.
     }
-    closeSync(fd);
+    if (opened) closeSync(opened.fd);
     return undefined;
   }
 
@@ -88,9 +93,9 @@ export class LogFile {
   }
 
   /** Failing to save only costs time. */
-  save(path: string, tip: string): void {
+  save(path: string, at: Pick<Header, "tip" | "count">): void {
     try {
-      writeSealed(path, this.contents(tip));
+      writeSealed(path, this.contents(at));
     } catch {
       // A read-only repository can still be read.
     }
@@ -104,10 +109,12 @@ export class LogFile {
     return this.savedSizes[name] + this.addedBytes(name);
   }
 
-  private *contents(tip: string): Generator<Buffer> {
+  private *contents({ tip, count }: Pick<Header, "tip" | "count">): Generator<Buffer> {
     const sizes = Object.fromEntries(SECTIONS.map((name) => [name, this.size(name)]));
-    const { rows, sorts } = this;
-    const header = Buffer.from(JSON.stringify({ version: INDEX_VERSION, tip, rows, sorts, sizes }));
+    const { rows, classes } = this;
+    const header = Buffer.from(
+      JSON.stringify({ version: INDEX_VERSION, tip, count, rows, classes, sizes }),
+    );
     const length = Buffer.alloc(LENGTH_BYTES);
     length.writeUInt32LE(header.length);
     yield* [length, header];

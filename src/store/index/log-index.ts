@@ -6,10 +6,10 @@ import { changesOf, readOps, type StoredOp, walkOps } from "../history.ts";
 import type { Store } from "../store.ts";
 import type { Version } from "../version.ts";
 import { LOG_FILES } from "./layout.ts";
-import { LogFile, type OpSort } from "./log-file.ts";
+import { LogFile, type OpClass } from "./log-file.ts";
 
 export interface LogQuery {
-  accepts?: (sort: OpSort) => boolean;
+  accepts?: (op: OpClass) => boolean;
   /** A group's id, or the start of one. */
   group?: string | undefined;
   taskId?: string | undefined;
@@ -20,49 +20,63 @@ const MAX_UNSAVED_OPS = 128;
 const MAX_UNSAVED_BYTES = 16 * 1024;
 const NEWLINE = 10;
 
-/** The newest matches, newest first, and how many the whole log holds. */
+/** The latest matches, latest first, and how many the whole log holds. */
 export async function findOps(store: Store, version: Version, query: LogQuery, limit: number) {
-  const { accepts = () => true, group, taskId } = query;
-  const { commits, total } = await withIndex(store, version, taskId !== undefined, (index) => {
-    const isAccepted = index.sorts.map(accepts);
-    const sorts = new Uint32Array(index.read("sorts").buffer);
-    const [some, others] = [
-      group && rowsWith(index.read("groups"), group),
-      taskId && rowsWith(index.read("tasks"), taskId),
-    ].filter((rows) => rows instanceof Set);
-    const candidates = some && [...some].filter((row) => others?.has(row) ?? true);
-
-    const width = (version.tip?.length ?? 0) / 2;
-    const found = { commits: [] as string[], total: 0 };
-    for (let i = (candidates ?? sorts).length - 1; i >= 0; i--) {
-      const row = candidates ? candidates[i]! : i;
-      if (!isAccepted[sorts[row]!] || ++found.total > limit) continue;
-      found.commits.push(index.read("commits", row * width, (row + 1) * width).toString("hex"));
-    }
-    return found;
-  });
+  const { commits, total } = await withIndex(
+    store,
+    version,
+    query.taskId !== undefined,
+    (index) => {
+      const rows = matchingRows(index, query);
+      const width = (version.tip?.length ?? 0) / 2;
+      const commitAt = (row: number) =>
+        index.read("commits", row * width, (row + 1) * width).toString("hex");
+      return { commits: latest(index, rows, limit).map(commitAt), total: rows.length };
+    },
+  );
   return { ops: await readOps(store, version.workstream, commits), total };
 }
 
 /** The id of the last task that was deleted under this name. */
 export function lastDeleted(store: Store, version: Version, name: string) {
   return withIndex(store, version, true, (index) => {
-    const [terms, term] = [index.read("tasks"), ` ${deletion(name, "")}`];
-    const at = terms.lastIndexOf(term) + term.length;
-    return at < term.length ? undefined : terms.toString("latin1", at, at + ID_LENGTH);
+    const [terms, term] = [index.read("tasks"), deletion(name, "")];
+    const ends = rowsWithTerm(terms, term);
+    const end = ends.get(latest(index, [...ends.keys()], 1)[0] ?? -1);
+    return end === undefined ? undefined : terms.toString("latin1", end, end + ID_LENGTH);
   });
 }
 
 const deletion = (name: string, id: string) => `-${name}=${id}`;
 
-/** The rows that have a term which starts with these hex digits, in order. */
-function rowsWith(terms: Buffer, digits: string): Set<number> {
-  const rows = new Set<number>();
-  if (!/^[0-9a-f]+$/.test(digits)) return rows;
-  const sought = Buffer.from(` ${digits}`);
+function matchingRows(index: LogFile, { accepts = () => true, group, taskId }: LogQuery): number[] {
+  if (group && !/^[0-9a-f]+$/.test(group)) return [];
+  const [some, others] = [
+    group && rowsWithTerm(index.read("groups"), group),
+    taskId && rowsWithTerm(index.read("tasks"), taskId),
+  ].filter((rows) => rows instanceof Map);
+  const isAccepted = index.classes.map(accepts);
+  const classes = new Uint32Array(index.read("classes").buffer);
+  if (some)
+    return [...some.keys()].filter((row) => isAccepted[classes[row]!] && (others ?? some).has(row));
+  const rows: number[] = [];
+  for (let row = 0; row < classes.length; row++) if (isAccepted[classes[row]!]) rows.push(row);
+  return rows;
+}
+
+/** By time, since the order of rows depends on when this clone learned of each. */
+function latest(index: LogFile, rows: number[], limit: number): number[] {
+  const times = new Float64Array(index.read("times").buffer);
+  return rows.sort((a, b) => times[b]! - times[a]! || b - a).slice(0, limit);
+}
+
+/** The rows that have a term with this start, each with the place at which that start ends. */
+function rowsWithTerm(terms: Buffer, start: string): Map<number, number> {
+  const rows = new Map<number, number>();
+  const sought = Buffer.from(` ${start}`);
   for (let at = terms.indexOf(sought); at >= 0; at = terms.indexOf(sought, at + 1)) {
-    const start = terms.lastIndexOf(NEWLINE, at) + 1;
-    rows.add(Number(terms.toString("latin1", start, terms.indexOf(" ", start))));
+    const line = terms.lastIndexOf(NEWLINE, at) + 1;
+    rows.set(Number(terms.toString("latin1", line, terms.indexOf(" ", line))), at + sought.length);
   }
   return rows;
 }
@@ -74,35 +88,38 @@ async function withIndex<T>(
   withTasks: boolean,
   use: (index: LogFile) => T,
 ): Promise<T> {
-  const { workstream, tip, count } = version;
+  const { workstream, count } = version;
   const path = join(store.indexDirectory(workstream), LOG_FILES[withTasks ? "tasks" : "ops"]);
   const catchUp = (index: LogFile) => addOps(store, version, index, withTasks);
   const saved = LogFile.open(path);
   try {
     // The rows add up only if the saved tip is in this one's history. It may even have been pruned.
     const extended = saved && (await catchUp(saved).catch(() => undefined));
-    const index = extended?.rows === count ? extended : await catchUp(new LogFile());
-    const unsaved = index.addedBytes("sorts") / Uint32Array.BYTES_PER_ELEMENT;
-    const isDue = unsaved > MAX_UNSAVED_OPS || index.addedBytes("tasks") > MAX_UNSAVED_BYTES;
-    if (tip && (isDue || (saved && index !== saved))) index.save(path, tip);
+    const fits = extended && addedRows(extended) === count - extended.saved.count;
+    const index = fits ? extended : await catchUp(new LogFile());
+    const isDue =
+      addedRows(index) > MAX_UNSAVED_OPS || index.addedBytes("tasks") > MAX_UNSAVED_BYTES;
+    if (isDue || (saved && !fits)) index.save(path, version);
     return use(index);
   } finally {
     saved?.close();
   }
 }
 
+const addedRows = ({ rows, saved }: LogFile) => rows - saved.rows;
+
 async function addOps(store: Store, version: Version, index: LogFile, withTasks: boolean) {
   const { workstream, tip } = version;
-  if (!tip || tip === index.savedTip) return index;
+  if (!tip || tip === index.saved.tip) return index;
   const records = await (await store.database()).records(workstream);
-  const places = new Map(index.sorts.map((sort, place) => [keyOf(sort), place]));
+  const places = new Map(index.classes.map((each, place) => [keyOf(each), place]));
   const placeOf = ({ op: { intent, kind, actor } }: StoredOp) => {
     const key = keyOf({ intent, kind, actor });
-    if (!places.has(key)) places.set(key, index.sorts.push({ intent, kind, actor }) - 1);
+    if (!places.has(key)) places.set(key, index.classes.push({ intent, kind, actor }) - 1);
     return places.get(key)!;
   };
 
-  const range = ["--reverse", tip, ...(index.savedTip ? [`^${index.savedTip}`] : [])];
+  const range = ["--reverse", tip, ...(index.saved.tip ? [`^${index.saved.tip}`] : [])];
   for await (const batch of walkOps(store, workstream, range)) {
     let [groups, tasks] = ["", ""];
     for (const [i, stored] of batch.entries()) {
@@ -113,7 +130,8 @@ async function addOps(store: Store, version: Version, index: LogFile, withTasks:
     }
     index.append(batch.length, {
       commits: Buffer.from(batch.map(({ commit }) => commit).join(""), "hex"),
-      sorts: Buffer.from(Uint32Array.from(batch, placeOf).buffer),
+      times: Buffer.from(Float64Array.from(batch, ({ op }) => op.at).buffer),
+      classes: Buffer.from(Uint32Array.from(batch, placeOf).buffer),
       groups: Buffer.from(groups),
       tasks: Buffer.from(tasks),
     });
@@ -121,7 +139,7 @@ async function addOps(store: Store, version: Version, index: LogFile, withTasks:
   return index;
 }
 
-const keyOf = ({ intent, kind, actor }: OpSort) => JSON.stringify([intent, kind, actor]);
+const keyOf = ({ intent, kind, actor }: OpClass) => JSON.stringify([intent, kind, actor]);
 
 function termsOf(changes: Change[], isMerge: boolean): string[] {
   const deletions = changes.flatMap((change) =>

@@ -21,7 +21,7 @@ import {
 } from "./layout.ts";
 import { type Snapshot, snapshotUnder } from "./snapshot.ts";
 
-/** As many as `state` shows. */
+/** Enough for the usual `next` and `state`. A longer list works out the rest. */
 const RANKED = 10;
 const TEXT_BATCH = 128;
 /** Each listing sorts the rows that are out of order. */
