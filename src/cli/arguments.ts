@@ -17,7 +17,7 @@ export async function parseArguments(
   const marked = argv.map((arg) => (LOOKS_LIKE_A_FLAG.test(arg) ? PROSE_MARK + arg : arg));
   const words = marked.filter((arg) => arg !== "--json");
   // Loading commander takes a tenth of a read's own time, and a few plain words need no parser.
-  const isPlain = words.every((word, i) => word[0] !== "-" && takesOneWord(positionals[i]?.[1]));
+  const isPlain = words.length <= positionals.length && words.every((word) => word[0] !== "-");
   const { flags, values } = isPlain
     ? { flags: {}, values: words }
     : (await import("./flags.ts")).parseFlags(name, fields, marked);
@@ -31,8 +31,6 @@ export async function parseArguments(
   for (const [key, field] of fields) raw[key] = finish(field, raw[key]);
   return raw;
 }
-
-const takesOneWord = (field: Field | undefined) => field !== undefined && field.type !== "list";
 
 function finish(field: Field, value: unknown): unknown {
   if (field.type === "prose" && value === "-") return readProse(field.limit ?? "note");

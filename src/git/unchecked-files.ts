@@ -4,9 +4,11 @@ import { type GitPlace, git, gitLines } from "./run.ts";
 /** For a command that writes the index, which would otherwise mark each file that it met. */
 export const KEEP_CHECKING = ["-c", "core.ignoreStat=false"];
 
-export async function uncheckedPaths(place: GitPlace): Promise<string[]> {
+/** A forced checkout overwrites a file that is assumed unchanged, but never one that it skips. */
+export async function uncheckedPaths(place: GitPlace, { skipped = true } = {}): Promise<string[]> {
+  const tag = skipped ? /^[a-zS]/ : /^h/;
   const entries = await gitLines(place, ["ls-files", "-v", "-z"]);
-  return entries.filter((entry) => /^[a-zS]/.test(entry)).map((entry) => entry.slice(2));
+  return entries.filter((entry) => tag.test(entry)).map((entry) => entry.slice(2));
 }
 
 /** Has git look at these files again. */

@@ -75,7 +75,7 @@ function worthiest(graph: Graph, limit: number) {
   for (let row = 0, end = graph.rows, runEnd = 0, taken = 0; row < end; row++) {
     if (phase[row] !== ready) continue;
     // Of a run of twins, only the oldest can be among the best.
-    if (twin[row] === 1 && row < sortedRows) {
+    if (twin[row] === 1) {
       if (row >= runEnd) {
         const next = twin.indexOf(0, row);
         runEnd = next < 0 || next > sortedRows ? sortedRows : next;

@@ -76,11 +76,12 @@ export async function rescue(
   picker: Picker,
   workspace: Workspace,
   contents: Contents | undefined,
+  { isMoving = false } = {},
 ): Promise<Held> {
   const { workstream, agent, position } = workspace;
   const head = contents?.head ?? (await headOfMissingFolder(database, workspace)) ?? null;
   const folder = `${RESCUE_REFS}${workstream}/${agent}/`;
-  const made = contents ? await commitEdits(picker, workspace, contents) : null;
+  const made = contents ? await commitEdits(picker, workspace, contents, isMoving) : null;
   const edits = made && ((await rescuedAlready(database, folder, made)) ?? made);
   const commit = edits ?? head;
   if (!commit || commit === position?.saved || commit === position?.base)
@@ -116,9 +117,10 @@ async function commitEdits(
   picker: Picker,
   workspace: Workspace,
   contents: Contents,
+  isMoving: boolean,
 ): Promise<string | null> {
   const { place, gitDir, head, edits } = contents;
-  const unchecked = (await uncheckedPaths(place)).filter((path) =>
+  const unchecked = (await uncheckedPaths(place, { skipped: !isMoving })).filter((path) =>
     existsSync(join(place.cwd, path)),
   );
   if (edits.length + unchecked.length === 0) return null;

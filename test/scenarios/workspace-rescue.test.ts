@@ -82,6 +82,16 @@ test.for([
   expect(await repo.git("show", `${rescued}:README.md`)).toBe("another hidden edit");
 });
 
+test("a skipped file's edit stops a move that would change it", async ({ repo }) => {
+  const workspace = repo.at((await repo.mu("workspace create worker")).path);
+  await workspace.git("update-index --skip-worktree README.md");
+  workspace.write({ "README.md": "a hidden edit" });
+  await repo.commit({ "README.md": "moved on" });
+
+  expect((await repo.attempt("workspace refresh worker")).error.message).toContain("README.md");
+  expect(workspace.read("README.md")).toBe("a hidden edit");
+});
+
 test("a sparse workspace is rescued whole, with what lies outside its patterns", async ({
   repo,
 }) => {

@@ -75,7 +75,7 @@ export async function placeWorkspace(
   if (contents) await refuseIfBusy(context, agent);
   if (contents) refuseIfUnmovable(old, contents);
 
-  const found = await rescue(database, picker, old, contents);
+  const found = await rescue(database, picker, old, contents, { isMoving: true });
   // After a killed move, what counts is what was there when that move began.
   const leaving = old.leaving ?? found;
   const carried =
