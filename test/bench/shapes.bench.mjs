@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { range } from "../support/world.mjs";
 import { timeFaces } from "./faces.bench.mjs";
 import { randomGraph, repositoryWith } from "./plans.mjs";
-import { printColumns } from "./timing.mjs";
+import { printColumns, ratioCell, timeCommand } from "./timing.mjs";
 import { timeVerbs } from "./verbs.mjs";
 
 const SIZE = 10_000;
@@ -27,7 +27,7 @@ const SHAPES = {
   async "One umbrella"(world) {
     const parts = range(SIZE - 1).map((i) => task(i));
     const all = { name: "all", umbrella: true, blockedBy: parts.map(({ name }) => name) };
-    return { repo: await repositoryWith(world, "umbrella", [all, ...parts]) };
+    return { repo: await repositoryWith(world, "umbrella", [all, ...parts]), umbrella: "all" };
   },
   async "10,000 notes on a task"(world) {
     const notes = range(SIZE).map((i) => ({ content: `Finding ${i}. `.repeat(12) }));
@@ -60,20 +60,40 @@ async function backlog(world) {
   return { repo };
 }
 
+/** The same verbs, aimed at the task that has all the others for blockers. */
+async function timeUmbrella(repo, name) {
+  const before = (i) => `git mu task add part${i} -t "One more part"`;
+  const column = new Map();
+  for (const [row, command, options] of [
+    ["show", () => `show ${name}`],
+    ["show --json", () => `show ${name} --json`],
+    ["note", () => `note ${name} Learned`],
+    ["block", (i) => `block ${name} --by part${i}`, { before }],
+  ]) {
+    column.set(
+      row,
+      ratioCell(await timeCommand(repo, (i) => `git mu task ${command(i)}`, options)),
+    );
+  }
+  return column;
+}
+
 export default async function shapes(world) {
-  const [columns, kept] = [{}, { library: {}, MCP: {} }];
+  const [columns, ofUmbrella, kept] = [{}, {}, { library: {}, MCP: {} }];
   for (const [name, make] of Object.entries({
     ...SHAPES,
     ...(process.env.MU_BENCH_BEADS && { Backlog: backlog }),
   })) {
-    const { repo, focus } = await make(world);
+    const { repo, focus, umbrella } = await make(world);
     columns[name] = await timeVerbs(repo, { size: SIZE, runs: 31, focus });
     for (const [face, times] of Object.entries(await timeFaces(repo, { focus })))
       kept[face][name] = times;
+    if (umbrella) ofUmbrella[name] = await timeUmbrella(repo, umbrella);
   }
   printColumns(columns);
   for (const [face, byShape] of Object.entries(kept)) {
     console.log(`${face}:\n`);
     printColumns(byShape);
   }
+  printColumns(ofUmbrella);
 }
