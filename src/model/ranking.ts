@@ -74,8 +74,8 @@ function worthiest(graph: Graph, limit: number) {
   const [twin, { sortedRows }] = [graph.column("twin"), graph];
   for (let row = 0, end = graph.rows, runEnd = 0, taken = 0; row < end; row++) {
     if (phase[row] !== ready) continue;
-    // Of a run of twins, only the oldest can be among the best.
-    if (twin[row] === 1) {
+    // Of a run of twins, only the oldest can be among the best. Unsorted rows are in no run.
+    if (twin[row] === 1 && row < sortedRows) {
       if (row >= runEnd) {
         const next = twin.indexOf(0, row);
         runEnd = next < 0 || next > sortedRows ? sortedRows : next;

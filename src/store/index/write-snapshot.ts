@@ -41,7 +41,8 @@ export function writeSnapshot(directory: string, file: string, state: Draft): Sn
   const changed = new Map<string, Task | null>(tasks.map((task) => [task.id, task]));
   for (const [id, task] of base ? state.changedTasks : [])
     if (!task && base?.task(id)) changed.set(id, null);
-  const graph = patchGraph(base ?? EMPTY_STATE, changed);
+  const patched = patchGraph(base ?? EMPTY_STATE, changed);
+  const graph = { ...patched, sortedRows: sortedRows(patched) };
   // The work that this finds is saved, so that a reader walks only what has changed since.
   bestRows(graph, RANKED);
   const { addedNotes, removedNotes } = state.delta();
@@ -72,7 +73,7 @@ export function writeSnapshot(directory: string, file: string, state: Draft): Sn
     sections,
     workstream,
     counts: graph.counts,
-    sortedRows: sortedRows(graph),
+    sortedRows: graph.sortedRows,
   };
 }
 
