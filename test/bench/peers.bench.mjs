@@ -88,22 +88,24 @@ export default async function peers(world) {
     const free = tasks
       .filter(({ blockedBy }) => blockedBy.length === 0)
       .map(({ name }) => numberOf(name));
+    const loaded = [];
     for (const [tool, { program, load, commands }] of Object.entries(TOOLS)) {
       if ((await world.start("sh", ["-c", `command -v ${program}`])).exitCode !== 0) {
         console.log(`${tool} is not installed, so it is left out.\n`);
         continue;
       }
-      const place = await load(world, `${program}-${size}`, tasks);
-      const options =
-        size > 100 && program !== "git-mu"
-          ? { runs: 1, warmUps: 1 }
-          : { runs: size > 100 ? 31 : 9 };
-      const column = new Map();
-      for (const verb of Object.keys(commands(1))) {
+      const isSlow = size > 100 && program !== "git-mu";
+      const options = isSlow ? { runs: 3, warmUps: 1 } : { runs: size > 100 ? 31 : 9 };
+      const [place, column] = [await load(world, `${program}-${size}`, tasks), new Map()];
+      columns[`${tool}, ${size.toLocaleString("en")}`] = column;
+      loaded.push({ place, commands, options, column });
+    }
+    // A verb at a time, since a machine's speed drifts over minutes.
+    for (const verb of Object.keys(TOOLS["git mu"].commands(1))) {
+      for (const { place, commands, options, column } of loaded) {
         const { ms } = await timeCommand(place, (i) => commands(free[i])[verb], options);
         column.set(verb, `${Math.round(ms).toLocaleString("en")} ms`);
       }
-      columns[`${tool}, ${size.toLocaleString("en")}`] = column;
     }
   }
   printColumns(columns);
