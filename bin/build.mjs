@@ -27,8 +27,9 @@ const APART = {
 };
 
 const READS = ["next", "show", "notes", "list"];
-const WRITES = ["add", "note", "block", "claim", "close"];
-const EDITS = ["update", "unblock", "accept", "park", "unpark", "open", "release"];
+const WRITES = "add note block claim close update unblock accept park unpark open release".split(
+  " ",
+);
 const FOR_WRITES = [
   "config/load-settings",
   "system/ids",
@@ -47,7 +48,7 @@ const ALONE = {
   verify: ["verbs/ship/verify", "config/load-settings"],
   ...Object.fromEntries([
     ...READS.map((verb) => [`task-${verb}`, [`verbs/plan/${verb}`]]),
-    ...[...WRITES, ...EDITS].map((verb) => [`task-${verb}`, [`verbs/plan/${verb}`, ...FOR_WRITES]]),
+    ...WRITES.map((verb) => [`task-${verb}`, [`verbs/plan/${verb}`, ...FOR_WRITES]]),
   ]),
 };
 

@@ -99,6 +99,8 @@ test("no other verb loads the MCP server, the library or completion", async ({ w
   for (const command of ["task add a -t A", "state", "task next"]) {
     expect(await bundles(command)).toEqual([expect.stringMatching(/^verbs\/[a-z-]+\/main\.js$/)]);
   }
+  // One that waits must not need a file that an upgrade may have removed meanwhile.
+  expect(await bundles("log --wait --timeout 0.01")).toEqual(["cli.js"]);
   expect(await bundles("mcp")).toContain("mcp.js");
   expect(await bundles("__complete", "git mu ta")).toContain("completion.js");
 });
