@@ -97,10 +97,12 @@ export async function fetchTarget(
   target: Target,
 ): Promise<boolean> {
   if (!target.remote) return true;
-  const [{ DEFAULT_SILENCE_SECONDS, talkToRemote }, { withLock }] = await Promise.all([
-    import("../git/remote.ts"),
-    import("../system/lock.ts"),
-  ]);
+  const [{ DEFAULT_SILENCE_SECONDS, talkToRemote }, { clearRefLocks }, { withLock }] =
+    await Promise.all([
+      import("../git/remote.ts"),
+      import("../git/stale-locks.ts"),
+      import("../system/lock.ts"),
+    ]);
   const flags = [
     "--verbose",
     "--progress",
@@ -125,8 +127,10 @@ export async function fetchTarget(
       talkToRemote(repo, args, { silenceMs }),
     );
   const first = await fetch();
-  // A push from this clone moves the same ref, and takes no such lock.
-  const { exitCode, stderr } = first.stderr.includes("cannot lock ref") ? await fetch() : first;
+  // A push from this clone moves the same ref without that lock, and leaves git's if it is killed.
+  const isLocked = first.stderr.includes("cannot lock ref");
+  if (isLocked) await clearRefLocks(repo, [target.trackingRef]);
+  const { exitCode, stderr } = isLocked ? await fetch() : first;
   if (exitCode === 0) return true;
   if (stderr.includes("couldn't find remote ref")) return false;
   throw remoteError("remote_unreachable", `Could not fetch ${target.label}: ${stderr.trim()}`);

@@ -6,7 +6,7 @@ import { type AnswerParser, Conversation } from "./conversation.ts";
 import { readRef } from "./refs.ts";
 import type { Repository } from "./repository.ts";
 import { NO_HOOKS } from "./run.ts";
-import { outwait, STALE_LOCK_MS } from "./stale-locks.ts";
+import { clearRefLocks, outwait } from "./stale-locks.ts";
 
 export interface RefUpdate {
   ref: string;
@@ -43,13 +43,6 @@ export class RefWriter {
     return result;
   }
 
-  /** Waits for git's locks on these refs to go, and removes those left by a dead process. */
-  async clearLocks(refs: readonly string[]): Promise<void> {
-    for (const name of [...refs, "reftable/tables.list"]) {
-      await outwait([join(this.repo.commonDir, `${name}.lock`)], STALE_LOCK_MS);
-    }
-  }
-
   close(): void {
     this.updateRef.close();
   }
@@ -67,7 +60,7 @@ export class RefWriter {
         if (updates.every(({ to }, i) => now[i] === to)) break;
         if (updates.some(({ from }, i) => from !== undefined && now[i] !== from)) return false;
         if (attempt === ATTEMPTS) throw withCause(this.repo, error);
-        await this.clearLocks(refs);
+        await clearRefLocks(this.repo, refs);
         if (updates.some(({ to }) => to === null)) {
           const files = ["packed-refs.new", "packed-refs.lock"];
           await outwait(

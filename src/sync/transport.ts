@@ -1,6 +1,7 @@
 import type { Settings } from "../config/settings.ts";
 import { complaint, type RemoteOptions, talkToRemote } from "../git/remote.ts";
 import { NO_HOOKS } from "../git/run.ts";
+import { clearRefLocks } from "../git/stale-locks.ts";
 import { step } from "../model/command.ts";
 import { type MuError, remoteError } from "../model/errors.ts";
 import { WORK_REFS, WORKSTREAM_REFS } from "../store/format.ts";
@@ -71,7 +72,10 @@ export class Transport {
       ...stderr.matchAll(/Unable to create '.*?\/(refs\/mu\/local\/.+|reftable.+)\.lock'/g),
     ];
     if (exitCode !== 0 && locked.length > 0) {
-      await (await this.store.database()).refs.clearLocks(locked.map(([, ref = ""]) => ref));
+      await clearRefLocks(
+        this.store.repo,
+        locked.map(([, ref = ""]) => ref),
+      );
       ({ exitCode, stderr } = await this.talk(args));
     }
     if (exitCode === 0) return;

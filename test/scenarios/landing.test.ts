@@ -276,6 +276,21 @@ test("a land that is killed after its push marks each task once when run again",
   expect(await trailersOn(remote)).toEqual(["a", "b"]);
 });
 
+test("a lock that a killed push left on the tracking ref clears by itself", async ({
+  repo,
+  remote,
+}) => {
+  await gateTarget(repo);
+  await doneTasks(repo, goodTasks("a"));
+  const lock = ".git/refs/remotes/origin/main.lock";
+  await repo.git("update-ref refs/remotes/origin/main origin/main^");
+  repo.write({ [lock]: "" });
+  await repo.start("touch", ["-t", "202001010000", lock]);
+
+  expect(await repo.mu("land")).toMatchObject({ landed: ["a"] });
+  expect(await repo.git("rev-parse origin/main")).toBe(await remote.git("rev-parse main"));
+});
+
 test("lands that run at once, here and in another clone, land each task once", async ({
   world,
   repo,
