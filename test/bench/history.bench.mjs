@@ -27,6 +27,7 @@ async function logOf(world, ops) {
     ["`log -n 200`"],
     ["`log --since`, 10 new", await since(10)],
     ["`log --since`, 100 new", await since(100)],
+    ["`log --since 0 -n 10`"],
     ["`log --intent task.close`"],
     ["`log --task t100`"],
     ["`undo GROUP`", `undo ${group}`],

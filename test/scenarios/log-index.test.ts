@@ -1,8 +1,16 @@
-import { existsSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { buildHistory } from "../bench/histories.mjs";
-import { range, test } from "../support/fixtures.ts";
+import { PROJECT, range, test } from "../support/fixtures.ts";
 
 const indexOf = (repo, name) => join(repo.path, ".git/mu/index/app", name);
 const ids = ({ items }) => items.map(({ id }) => id);
@@ -141,4 +149,52 @@ test("a cursor on one side of a merge gives the other side, from the index too",
     ["from bob"],
     ["from ann"],
   ]);
+});
+
+test("a page far back in the queue is the one that a walk gives", async ({ world }) => {
+  await world.at(".").git("init --quiet --bare remote.git");
+  const [ann, bob] = [await world.init("ann"), await world.init("bob")];
+  await buildHistory(ann, 130);
+  for (const repo of [ann, bob]) await repo.mu("sync ../remote.git");
+  world.write({ "slow-clock.cjs": "const { now } = Date; Date.now = () => now() - 864e5;" });
+  const lateBob = bob.with({ NODE_OPTIONS: `--require ${world.path}/slow-clock.cjs` });
+  for (const repo of [ann, lateBob, ann, lateBob]) await repo.mu("task note t2", "A note");
+  // Ann's own ops get their rows first, but come second in the queue.
+  await ann.mu("log --kind message");
+  for (const repo of [lateBob, ann, lateBob]) await repo.mu("sync");
+  const lines = `require(process.argv[1]).open().then(async (mu) => {
+    for (let i = 0; i < 510; i++) await mu.log({ text: "A line" }) })`;
+  await ann.start("node", ["-e", lines, join(PROJECT, "dist/library.cjs")]);
+  const { items } = await ann.mu("log --since 0");
+  let { cursor } = await ann.mu("log --since 0 -n 129");
+
+  for (let seen = 129; seen < 136; seen++) {
+    const [page, notes, rest] = await Promise.all(
+      ["-n 1", "--task t2", "-n 0"].map((flags) => ann.mu(`log ${flags} --since`, cursor)),
+    );
+    expect(rest.items).toEqual(items.slice(seen));
+    expect(page).toMatchObject({ items: [items[seen]], total: 645 - seen });
+    expect(notes.items).toEqual(rest.items.filter(({ summary }) => /\bt2\b/.test(summary)));
+    cursor = page.cursor;
+  }
+
+  await bob.mu("log", "Ann has not seen this");
+  await ann.git("fetch --quiet ../bob refs/mu/ws/app");
+  const strange = [(await bob.mu("log")).cursor, "-n", 1];
+  expect((await ann.attempt("log --since", ...strange)).error.error).toBe("bad_cursor");
+  // With its ops out of reach, only the index can count them.
+  const lost = await ann.git("rev-parse refs/mu/ws/app~5:op");
+  rmSync(join(ann.path, ".git/objects", lost.slice(0, 2), lost.slice(2)));
+  expect(await ann.mu("log --since 0 -n 2")).toMatchObject({ count: 2, total: 645 });
+});
+
+test("an index that cannot be opened changes no answer", async ({ world }) => {
+  const repo = await world.init("repo");
+  await buildHistory(repo, 200);
+  mkdirSync(indexOf(repo, ""), { recursive: true });
+  symlinkSync("log-ops", indexOf(repo, "log-ops"));
+  mkdirSync(indexOf(repo, "log-tasks"));
+  utimesSync(indexOf(repo, "log-tasks"), 1e9, 1e9);
+
+  await expectFiltersToAgree(repo);
 });

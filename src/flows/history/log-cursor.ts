@@ -1,12 +1,13 @@
 import { step } from "../../model/command.ts";
 import { usageError } from "../../model/errors.ts";
 import { OID } from "../../model/names.ts";
+import { readOp, type StoredOp } from "../../store/history.ts";
+import { findOpsAfter } from "../../store/index/log-after.ts";
 import { entryOf } from "../../store/log.ts";
 import type { Store } from "../../store/store.ts";
-import { opsAfter } from "../../store/unseen.ts";
 import type { Version } from "../../store/version.ts";
 import { type LogFilter, type Matches, START } from "./log-query.ts";
-import { matcherFor } from "./log-search.ts";
+import { queryFor } from "./log-search.ts";
 
 // A cursor names the commits whose history has been read: one, or several while it stands inside
 // a merge. A workstream's history only grows, so a cursor never goes stale.
@@ -21,25 +22,22 @@ export async function matchesAfter(
   limit: number,
 ): Promise<Matches> {
   const { workstream } = version;
-  const heads = new Set(since === START ? [] : since.split(SEPARATOR));
-  const { objects } = await store.database();
-  for (const head of heads) {
+  const records = await (await store.database()).records(workstream);
+  const { objects } = records;
+  const heads: StoredOp[] = [];
+  for (const head of new Set(since === START ? [] : since.split(SEPARATOR))) {
     const isCommit = OID.test(head) && (await objects.find(head))?.type === "commit";
     if (!isCommit || !(await objects.root(head)).has("op")) throw badCursor(workstream, since);
+    heads.push(await readOp(records, head));
   }
-  const { ops, isWithin } = await opsAfter(store, version, [...heads]);
-  if (!isWithin) throw badCursor(workstream, since);
-
-  const matches = await matcherFor(store, version, filter);
-  const entries: Matches["entries"] = [];
-  let total = 0;
-  for (const stored of ops) {
-    for (const parent of stored.parents) heads.delete(parent);
-    heads.add(stored.commit);
-    if ((await matches(stored)) && ++total <= limit)
-      entries.push({ ...entryOf(stored), cursor: [...heads].join(SEPARATOR) });
-  }
-  return { entries, total };
+  const query = await queryFor(store, version, filter);
+  const page = await findOpsAfter(store, version, heads, query, limit);
+  if (!page) throw badCursor(workstream, since);
+  const entries = page.ops.map((stored, i) => ({
+    ...entryOf(stored),
+    cursor: page.heads[i]?.join(SEPARATOR),
+  }));
+  return { entries, total: page.total };
 }
 
 function badCursor(workstream: string, since: string) {

@@ -29,6 +29,9 @@ export const START = "0";
 /** The kind of every op that is not an appended line. */
 const EVENT = "event";
 
+export const isFiltered = ({ kind, intent, group, actor, task }: LogFilter): boolean =>
+  (kind ?? intent ?? group ?? actor ?? task) !== undefined;
+
 export function acceptsClass({ kind, intent, actor }: LogFilter, op: OpClass): boolean {
   return (
     (!kind || (op.kind ?? EVENT) === kind) &&

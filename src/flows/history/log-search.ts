@@ -1,19 +1,22 @@
-import { tasksInOp } from "../../model/change-subjects.ts";
 import { requireTask } from "../../model/lookup.ts";
 import { TASK_NAME } from "../../model/names.ts";
-import { changesOf, type StoredOp } from "../../store/history.ts";
-import { findOps, lastDeleted } from "../../store/index/log-index.ts";
+import { findOps, type LogQuery, lastDeleted } from "../../store/index/log-index.ts";
 import { entryOf } from "../../store/log.ts";
 import type { Store } from "../../store/store.ts";
 import type { Version } from "../../store/version.ts";
-import { acceptsClass, acceptsHeader, type LogFilter } from "./log-query.ts";
+import { acceptsClass, isFiltered, type LogFilter } from "./log-query.ts";
 
-export async function matcherFor(store: Store, version: Version, filter: LogFilter) {
-  const id = await idOfTask(store, version, filter.task);
-  const records = await (await store.database()).records(version.workstream);
-  return async (stored: StoredOp) =>
-    acceptsHeader(filter, stored.op) &&
-    (!id || tasksInOp(await changesOf(records, stored), stored.parents.length > 1).includes(id));
+export async function queryFor(
+  store: Store,
+  version: Version,
+  filter: LogFilter,
+): Promise<LogQuery> {
+  if (!isFiltered(filter)) return {};
+  return {
+    accepts: acceptsClass.bind(undefined, filter),
+    group: filter.group,
+    taskId: await idOfTask(store, version, filter.task),
+  };
 }
 
 /** The task that has this name, or else the last one to be deleted under it. */
@@ -27,11 +30,7 @@ async function idOfTask(store: Store, version: Version, name: string | undefined
 
 /** The newest matches, newest first, and how many the whole log holds. */
 export async function search(store: Store, version: Version, filter: LogFilter, limit: number) {
-  const query = {
-    accepts: acceptsClass.bind(undefined, filter),
-    group: filter.group,
-    taskId: await idOfTask(store, version, filter.task),
-  };
+  const query = await queryFor(store, version, filter);
   const { ops, total } = await findOps(store, version, query, limit);
   return { entries: ops.map(entryOf), total };
 }

@@ -6,7 +6,14 @@ import { newestEntries, recentSince } from "../../store/log.ts";
 import type { LogEntry, Version } from "../../store/version.ts";
 import type { Context } from "../context.ts";
 import { chooseWorkstream } from "../scope.ts";
-import { acceptsHeader, type LogFilter, type LogPage, type Matches, START } from "./log-query.ts";
+import {
+  acceptsHeader,
+  isFiltered,
+  type LogFilter,
+  type LogPage,
+  type Matches,
+  START,
+} from "./log-query.ts";
 
 /** A log can be read after its workstream is torn down. */
 export async function readLogged(context: Context, flag: string | undefined): Promise<Version> {
@@ -22,11 +29,9 @@ export async function latestEvents(
   filter: LogFilter,
   limit: number,
 ): Promise<LogPage> {
-  const { kind, intent, group, actor, task } = filter;
-  const { entries, total } =
-    (kind ?? intent ?? group ?? actor ?? task) === undefined
-      ? { entries: await newestEntries(store, version, limit), total: version.count }
-      : await (await import("./log-search.ts")).search(store, version, filter, limit);
+  const { entries, total } = isFiltered(filter)
+    ? await (await import("./log-search.ts")).search(store, version, filter, limit)
+    : { entries: await newestEntries(store, version, limit), total: version.count };
   const { workstream, tip } = version;
   return { workstream, entries: entries.toReversed(), total, cursor: tip ?? START };
 }

@@ -3,7 +3,7 @@ import { hashText } from "../../model/names.ts";
 import type { WorkstreamRecord } from "../../model/state.ts";
 
 /** Raise it when the index's files change shape, or a rule behind a kept answer changes. */
-export const INDEX_VERSION = 5;
+export const INDEX_VERSION = 6;
 
 /** The indexes of a log, which outlive any snapshot. */
 export const LOG_FILES = { ops: "log-ops", tasks: "log-tasks" };

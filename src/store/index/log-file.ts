@@ -7,11 +7,20 @@ import { INDEX_VERSION } from "./layout.ts";
 export type OpClass = Pick<OpHeader, "intent" | "kind" | "actor">;
 
 /**
- * Rows are ops, parents first. `commits` has each one's id, `times` its time, and `classes` its place
- * in the header's list. `groups` and `tasks` are text: a line for a row, of its number and then its
- * terms. A term is an id, or `-name=id` for a task that the op deleted.
+ * Rows are ops, parents first. `commits` has each one's id, `times` its time, `classes` its place in
+ * the header's list, and `parentEnds` the end of its run in `parents`, which are rows. `groups` and
+ * `tasks` are text: a line for a row, of its number and then its terms. A term is an id, or
+ * `-name=id` for a task that the op deleted.
  */
-const SECTIONS = ["commits", "times", "classes", "groups", "tasks"] as const;
+const SECTIONS = [
+  "commits",
+  "parents",
+  "parentEnds",
+  "times",
+  "classes",
+  "groups",
+  "tasks",
+] as const;
 export type LogSection = (typeof SECTIONS)[number];
 
 interface Header {
@@ -25,6 +34,7 @@ interface Header {
 }
 
 const LENGTH_BYTES = 4;
+const ROWS_PER_SEARCH = 4096;
 const perSection = <T>(make: () => T) =>
   Object.fromEntries(SECTIONS.map((name) => [name, make()])) as Record<LogSection, T>;
 
@@ -34,7 +44,9 @@ export class LogFile {
   readonly classes: OpClass[];
   rows: number;
   private readonly savedSizes: Header["sizes"];
-  private readonly added = perSection((): Buffer[] => []);
+  /** Each has room to spare. */
+  private readonly added = perSection(() => Buffer.alloc(0));
+  private readonly sizes: Header["sizes"];
 
   constructor(
     header?: Header,
@@ -45,6 +57,7 @@ export class LogFile {
     this.classes = header?.classes ?? [];
     this.rows = this.saved.rows;
     this.savedSizes = header?.sizes ?? perSection(() => 0);
+    this.sizes = { ...this.savedSizes };
   }
 
   /** Undefined if the file is missing, damaged or closed to us. */
@@ -68,28 +81,50 @@ export class LogFile {
 
   append(rows: number, parts: Record<LogSection, Buffer>): void {
     this.rows += rows;
-    for (const name of SECTIONS) this.added[name].push(parts[name]);
+    for (const name of SECTIONS) {
+      const [part, used] = [parts[name], this.addedBytes(name)];
+      if (used + part.length > this.added[name].length)
+        this.added[name] = Buffer.concat([this.added[name]], 2 * used + part.length);
+      this.sizes[name] += part.copy(this.added[name], used);
+    }
+  }
+
+  commitAt(row: number): string {
+    const width = this.size("commits") / this.rows;
+    return this.read("commits", row * width, (row + 1) * width).toString("hex");
+  }
+
+  /** From the newest back, and a piece at a time. */
+  rowOf(commit: string): number | undefined {
+    const sought = Buffer.from(commit, "hex");
+    const piece = ROWS_PER_SEARCH * sought.length;
+    for (let to = this.size("commits"); to > 0; to -= piece) {
+      const from = Math.max(0, to - piece);
+      const at = this.read("commits", from, to).indexOf(sought);
+      if (at >= 0) return (from + at) / sought.length;
+    }
+    return undefined;
   }
 
   /** A section's bytes, or some of them, at the start of their own memory. */
   read(name: LogSection, from = 0, to = this.size(name)): Buffer {
     const bytes = Buffer.allocUnsafeSlow(to - from);
-    let at = this.savedSizes[name];
+    const at = this.savedSizes[name];
     if (this.fd !== undefined && from < at) {
       const before = SECTIONS.slice(0, SECTIONS.indexOf(name));
       const offset = before.reduce((sum, other) => sum + this.savedSizes[other], this.start);
       fill(this.fd, bytes.subarray(0, at - from), offset + from);
     }
-    for (const part of this.added[name]) {
-      if (at < to && at + part.length > from)
-        part.copy(bytes, Math.max(0, at - from), Math.max(0, from - at));
-      at += part.length;
-    }
+    if (to > at) this.added[name].copy(bytes, Math.max(0, at - from), Math.max(0, from - at));
     return bytes;
   }
 
   addedBytes(name: LogSection): number {
-    return this.added[name].reduce((sum, part) => sum + part.length, 0);
+    return this.sizes[name] - this.savedSizes[name];
+  }
+
+  size(name: LogSection): number {
+    return this.sizes[name];
   }
 
   /** Failing to save only costs time. */
@@ -105,21 +140,15 @@ export class LogFile {
     if (this.fd !== undefined) closeSync(this.fd);
   }
 
-  private size(name: LogSection): number {
-    return this.savedSizes[name] + this.addedBytes(name);
-  }
-
   private *contents({ tip, count }: Pick<Header, "tip" | "count">): Generator<Buffer> {
-    const sizes = Object.fromEntries(SECTIONS.map((name) => [name, this.size(name)]));
-    const { rows, classes } = this;
+    const { rows, classes, sizes } = this;
     const header = Buffer.from(
       JSON.stringify({ version: INDEX_VERSION, tip, count, rows, classes, sizes }),
     );
     const length = Buffer.alloc(LENGTH_BYTES);
     length.writeUInt32LE(header.length);
     yield* [length, header];
-    for (const name of SECTIONS)
-      yield* [this.read(name, 0, this.savedSizes[name]), ...this.added[name]];
+    for (const name of SECTIONS) yield this.read(name);
   }
 }
 

@@ -1,15 +1,14 @@
 import { join } from "node:path";
-import type { Change } from "../../model/change.ts";
-import { tasksInOp } from "../../model/change-subjects.ts";
 import { ID_LENGTH } from "../../model/task.ts";
-import { changesOf, readOps, type StoredOp, walkOps } from "../history.ts";
+import { readOps, walkOps } from "../history.ts";
 import type { Store } from "../store.ts";
 import type { Version } from "../version.ts";
 import { LOG_FILES } from "./layout.ts";
 import { LogFile, type OpClass } from "./log-file.ts";
+import { addRows, deletion } from "./log-rows.ts";
 
 export interface LogQuery {
-  accepts?: (op: OpClass) => boolean;
+  accepts?: ((op: OpClass) => boolean) | undefined;
   /** A group's id, or the start of one. */
   group?: string | undefined;
   taskId?: string | undefined;
@@ -28,10 +27,10 @@ export async function findOps(store: Store, version: Version, query: LogQuery, l
     query.taskId !== undefined,
     (index) => {
       const rows = matchingRows(index, query);
-      const width = (version.tip?.length ?? 0) / 2;
-      const commitAt = (row: number) =>
-        index.read("commits", row * width, (row + 1) * width).toString("hex");
-      return { commits: latest(index, rows, limit).map(commitAt), total: rows.length };
+      return {
+        commits: latest(index, rows, limit).map((row) => index.commitAt(row)),
+        total: rows.length,
+      };
     },
   );
   return { ops: await readOps(store, version.workstream, commits), total };
@@ -47,9 +46,10 @@ export function lastDeleted(store: Store, version: Version, name: string) {
   });
 }
 
-const deletion = (name: string, id: string) => `-${name}=${id}`;
-
-function matchingRows(index: LogFile, { accepts = () => true, group, taskId }: LogQuery): number[] {
+export function matchingRows(
+  index: LogFile,
+  { accepts = () => true, group, taskId }: LogQuery,
+): number[] {
   if (group && !/^[0-9a-f]+$/.test(group)) return [];
   const [some, others] = [
     group && rowsWithTerm(index.read("groups"), group),
@@ -82,7 +82,7 @@ function rowsWithTerm(terms: Buffer, start: string): Map<number, number> {
 }
 
 /** Tasks take reading every change, so they have an index of their own, made only if it is needed. */
-async function withIndex<T>(
+export async function withIndex<T>(
   store: Store,
   version: Version,
   withTasks: boolean,
@@ -111,39 +111,11 @@ const addedRows = ({ rows, saved }: LogFile) => rows - saved.rows;
 async function addOps(store: Store, version: Version, index: LogFile, withTasks: boolean) {
   const { workstream, tip } = version;
   if (!tip || tip === index.saved.tip) return index;
-  const records = await (await store.database()).records(workstream);
-  const places = new Map(index.classes.map((each, place) => [keyOf(each), place]));
-  const placeOf = ({ op: { intent, kind, actor } }: StoredOp) => {
-    const key = keyOf({ intent, kind, actor });
-    if (!places.has(key)) places.set(key, index.classes.push({ intent, kind, actor }) - 1);
-    return places.get(key)!;
-  };
-
-  const range = ["--reverse", tip, ...(index.saved.tip ? [`^${index.saved.tip}`] : [])];
-  for await (const batch of walkOps(store, workstream, range)) {
-    let [groups, tasks] = ["", ""];
-    for (const [i, stored] of batch.entries()) {
-      groups += `\n${index.rows + i} ${stored.op.group}`;
-      const changes = withTasks ? (stored.op.changes ?? (await changesOf(records, stored))) : [];
-      const terms = termsOf(changes, stored.parents.length > 1);
-      if (terms.length > 0) tasks += `\n${index.rows + i} ${terms.join(" ")}`;
-    }
-    index.append(batch.length, {
-      commits: Buffer.from(batch.map(({ commit }) => commit).join(""), "hex"),
-      times: Buffer.from(Float64Array.from(batch, ({ op }) => op.at).buffer),
-      classes: Buffer.from(Uint32Array.from(batch, placeOf).buffer),
-      groups: Buffer.from(groups),
-      tasks: Buffer.from(tasks),
-    });
-  }
-  return index;
-}
-
-const keyOf = ({ intent, kind, actor }: OpClass) => JSON.stringify([intent, kind, actor]);
-
-function termsOf(changes: Change[], isMerge: boolean): string[] {
-  const deletions = changes.flatMap((change) =>
-    change.kind === "task" && change.before ? deletion(change.before.task.name, change.id) : [],
+  const records = withTasks ? await (await store.database()).records(workstream) : undefined;
+  const range = [tip, ...(index.saved.tip ? [`^${index.saved.tip}`] : [])];
+  return addRows(
+    index,
+    walkOps(store, workstream, ["--date-order", "--reverse", ...range]),
+    records,
   );
-  return [...new Set(tasksInOp(changes, isMerge)), ...deletions];
 }

@@ -1,0 +1,93 @@
+import { readOps, type StoredOp } from "../history.ts";
+import type { Store } from "../store.ts";
+import { opsAfter } from "../unseen.ts";
+import type { Version } from "../version.ts";
+import { LogFile } from "./log-file.ts";
+import { type LogQuery, matchingRows, withIndex } from "./log-index.ts";
+import { addRows } from "./log-rows.ts";
+
+export interface OpsAfter {
+  ops: StoredOp[];
+  /** For each op, the commits whose history has been read once it has. */
+  heads: string[][];
+  total: number;
+}
+
+/** Up to this many ops cost less to read than an index that may have to be made first. */
+const NEAR = 500;
+
+/**
+ * The first matches that are not in the history of `heads`, parents first, and how many there are.
+ * Undefined if the heads hold ops that the version does not.
+ */
+export async function findOpsAfter(
+  store: Store,
+  version: Version,
+  heads: StoredOp[],
+  query: LogQuery,
+  limit: number,
+): Promise<OpsAfter | undefined> {
+  const { workstream, count } = version;
+  const commits = heads.map(({ commit }) => commit);
+  const withTasks = query.taskId !== undefined;
+  const pageOf = (index: LogFile) => pageAfter(index, commits, query, limit);
+  const behind = count - Math.max(0, ...heads.map(({ op }) => op.count));
+
+  if (behind > NEAR && (limit < behind || query.accepts)) {
+    const page = await withIndex(store, version, withTasks, pageOf);
+    return page && { ...page, ops: await readOps(store, workstream, page.commits) };
+  }
+  const { ops, isWithin } = await opsAfter(store, version, commits);
+  const records = withTasks ? await (await store.database()).records(workstream) : undefined;
+  const page = isWithin ? pageOf(await addRows(new LogFile(), [heads, ops], records)) : undefined;
+  return page && { ...page, ops: page.rows.map((row) => ops[row - heads.length]!) };
+}
+
+function pageAfter(index: LogFile, commits: string[], query: LogQuery, limit: number) {
+  const headRows = commits.map((commit) => index.rowOf(commit));
+  if (!headRows.every((row) => row !== undefined)) return undefined;
+  const parents = new Uint32Array(index.read("parents").buffer);
+  const ends = new Uint32Array(index.read("parentEnds").buffer);
+  const isMatch = new Uint8Array(index.rows);
+  for (const row of matchingRows(index, query)) isMatch[row] = 1;
+
+  const [rows, heads, current]: [number[], string[][], Set<number>] = [[], [], new Set(headRows)];
+  let total = 0;
+  for (const row of rowsAfter(parents, ends, headRows)) {
+    if (total < limit) {
+      for (let at = ends[row - 1] ?? 0; at < ends[row]!; at++) current.delete(parents[at]!);
+      current.add(row);
+    }
+    if (isMatch[row] === 0 || ++total > limit) continue;
+    rows.push(row);
+    heads.push([...current].map((head) => index.commitAt(head)));
+  }
+  return { rows, commits: rows.map((row) => index.commitAt(row)), heads, total };
+}
+
+/**
+ * The history of the last row, less that of the heads. The order is that of `diverge`, since the order
+ * of rows depends on when this clone learned of each. A million rows are too many for its maps.
+ */
+function rowsAfter(parents: Uint32Array, ends: Uint32Array, heads: number[]): Uint32Array {
+  const rows = ends.length;
+  const [isMet, stack, order] = [
+    new Uint8Array(rows),
+    new Uint32Array(rows),
+    new Uint32Array(rows),
+  ];
+  let length = 0;
+  for (const root of [...heads, rows - 1]) {
+    length = 0;
+    stack[0] = root;
+    for (let top = isMet[root] === 0 ? 0 : -1; top >= 0; ) {
+      const row = stack[top]!;
+      isMet[row] = 1;
+      let at = row === 0 ? 0 : ends[row - 1]!;
+      while (at < ends[row]! && isMet[parents[at]!] === 1) at++;
+      if (at < ends[row]!) stack[++top] = parents[at]!;
+      else order[length++] = stack[top--]!;
+    }
+  }
+  return order.subarray(0, length);
+}
