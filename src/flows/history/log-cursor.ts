@@ -6,7 +6,7 @@ import { findOpsAfter } from "../../store/index/log-after.ts";
 import { entryOf } from "../../store/log.ts";
 import type { Store } from "../../store/store.ts";
 import type { Version } from "../../store/version.ts";
-import { type LogFilter, type Matches, START } from "./log-query.ts";
+import { isFiltered, type LogFilter, type Matches, START } from "./log-query.ts";
 import { queryFor } from "./log-search.ts";
 
 // A cursor names the commits whose history has been read: one, or several while it stands inside
@@ -30,7 +30,7 @@ export async function matchesAfter(
     if (!isCommit || !(await objects.root(head)).has("op")) throw badCursor(workstream, since);
     heads.push(await readOp(records, head));
   }
-  const query = await queryFor(store, version, filter);
+  const query = isFiltered(filter) ? await queryFor(store, version, filter) : undefined;
   const page = await findOpsAfter(store, version, heads, query, limit);
   if (!page) throw badCursor(workstream, since);
   const entries = page.ops.map((stored, i) => ({

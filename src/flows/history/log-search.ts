@@ -4,14 +4,13 @@ import { findOps, type LogQuery, lastDeleted } from "../../store/index/log-index
 import { entryOf } from "../../store/log.ts";
 import type { Store } from "../../store/store.ts";
 import type { Version } from "../../store/version.ts";
-import { acceptsClass, isFiltered, type LogFilter } from "./log-query.ts";
+import { acceptsClass, type LogFilter } from "./log-query.ts";
 
 export async function queryFor(
   store: Store,
   version: Version,
   filter: LogFilter,
 ): Promise<LogQuery> {
-  if (!isFiltered(filter)) return {};
   return {
     accepts: acceptsClass.bind(undefined, filter),
     group: filter.group,

@@ -24,16 +24,16 @@ export async function findOpsAfter(
   store: Store,
   version: Version,
   heads: StoredOp[],
-  query: LogQuery,
+  query: LogQuery | undefined,
   limit: number,
 ): Promise<OpsAfter | undefined> {
   const { workstream, count } = version;
   const commits = heads.map(({ commit }) => commit);
-  const withTasks = query.taskId !== undefined;
+  const withTasks = query?.taskId !== undefined;
   const pageOf = (index: LogFile) => pageAfter(index, commits, query, limit);
   const behind = count - Math.max(0, ...heads.map(({ op }) => op.count));
 
-  if (behind > NEAR && (limit < behind || query.accepts)) {
+  if (behind > NEAR && (limit < behind || query)) {
     const page = await withIndex(store, version, withTasks, pageOf);
     return page && { ...page, ops: await readOps(store, workstream, page.commits) };
   }
@@ -43,22 +43,22 @@ export async function findOpsAfter(
   return page && { ...page, ops: page.rows.map((row) => ops[row - heads.length]!) };
 }
 
-function pageAfter(index: LogFile, commits: string[], query: LogQuery, limit: number) {
+function pageAfter(index: LogFile, commits: string[], query: LogQuery | undefined, limit: number) {
   const headRows = commits.map((commit) => index.rowOf(commit));
   if (!headRows.every((row) => row !== undefined)) return undefined;
   const parents = new Uint32Array(index.read("parents").buffer);
   const ends = new Uint32Array(index.read("parentEnds").buffer);
-  const isMatch = new Uint8Array(index.rows);
-  for (const row of matchingRows(index, query)) isMatch[row] = 1;
+  const unread = rowsAfter(parents, ends, headRows);
+  const [isMatch, matches] = [new Uint8Array(index.rows), query && matchingRows(index, query)];
+  for (const row of matches ?? []) isMatch[row] = 1;
+  const total = matches ? unread.reduce((sum, row) => sum + isMatch[row]!, 0) : unread.length;
 
   const [rows, heads, current]: [number[], string[][], Set<number>] = [[], [], new Set(headRows)];
-  let total = 0;
-  for (const row of rowsAfter(parents, ends, headRows)) {
-    if (total < limit) {
-      for (let at = ends[row - 1] ?? 0; at < ends[row]!; at++) current.delete(parents[at]!);
-      current.add(row);
-    }
-    if (isMatch[row] === 0 || ++total > limit) continue;
+  for (let i = 0; rows.length < Math.min(limit, total); i++) {
+    const row = unread[i]!;
+    for (let at = ends[row - 1] ?? 0; at < ends[row]!; at++) current.delete(parents[at]!);
+    current.add(row);
+    if (matches && isMatch[row] === 0) continue;
     rows.push(row);
     heads.push([...current].map((head) => index.commitAt(head)));
   }

@@ -8,7 +8,7 @@ import { LogFile, type OpClass } from "./log-file.ts";
 import { addRows, deletion } from "./log-rows.ts";
 
 export interface LogQuery {
-  accepts?: ((op: OpClass) => boolean) | undefined;
+  accepts?: (op: OpClass) => boolean;
   /** A group's id, or the start of one. */
   group?: string | undefined;
   taskId?: string | undefined;
