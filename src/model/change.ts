@@ -1,4 +1,5 @@
 import type { Draft } from "./draft.ts";
+import { firstAbove } from "./first-above.ts";
 import type { Life, State } from "./state.ts";
 import type { Note, Task, TaskField } from "./task.ts";
 
@@ -99,9 +100,13 @@ function editTask(draft: Draft, id: string, edit: (task: Task) => Partial<Task>)
   if (task) draft.putTask({ ...task, ...edit(task) });
 }
 
-function withEdge(task: Task, blocker: string, present: boolean): Pick<Task, "blockedBy"> {
-  const others = task.blockedBy.filter((id) => id !== blocker);
-  return { blockedBy: present ? [...others, blocker].sort() : others };
+function withEdge({ blockedBy }: Task, blocker: string, present: boolean): Pick<Task, "blockedBy"> {
+  if (blockedBy.includes(blocker) === present) return { blockedBy };
+  return {
+    blockedBy: present
+      ? blockedBy.toSpliced(firstAbove(blockedBy, blocker), 0, blocker)
+      : blockedBy.filter((id) => id !== blocker),
+  };
 }
 
 function insertTask(draft: Draft, { task, notes, dependents }: WholeTask): void {

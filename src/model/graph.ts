@@ -1,5 +1,4 @@
 import { SUBSTATES, type Substate } from "./task.ts";
-import { MANY_BLOCKERS } from "./wide-task.ts";
 
 /**
  * What ordering and counting need of every task, one row each, in typed arrays, so that no query
@@ -94,13 +93,14 @@ export function dependentRows(
 export const dependentsIn = (graph: Graph, row: number): number[] =>
   dependentRows((name, at) => graph.column(name)[at]!, row);
 
-/** The rows that block a row. Its edges lie together, but for those that an umbrella has gained. */
-export function blockerRows(graph: Graph, row: number): number[] {
+/** All `count` rows that block a row. Its edges lie together, but for those that an umbrella has gained. */
+export function blockerRows(graph: Graph, row: number, count: number): Uint32Array {
   const [dependent, blocker] = [graph.column("dependent"), graph.column("blocker")];
-  const rows: number[] = [];
-  for (let edge = graph.column("validFrom")[row]!; dependent[edge] === row; ) {
-    rows.push(blocker[edge++]!);
-    if (dependent[edge] !== row && rows.length > MANY_BLOCKERS) edge = dependent.indexOf(row, edge);
+  const first = graph.column("validFrom")[row]!;
+  const rows = blocker.slice(first, first + count);
+  for (let edge = dependent.lastIndexOf(row), left = count; edge >= first + left; ) {
+    rows[--left] = blocker[edge]!;
+    edge = dependent.lastIndexOf(row, edge - 1);
   }
   return rows;
 }

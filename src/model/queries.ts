@@ -98,7 +98,7 @@ function oldestAmong(state: State, rows: number[], phases: readonly Phase[], lim
   const [graph, codes] = [state.graph(), phases.map(phaseCode)];
   const phase = graph.column("phase");
   const among = countIn(state, phases) ? rows.filter((row) => codes.includes(phase[row] ?? 0)) : [];
-  const first = limit > 0 ? oldestFirstRows(graph, among).slice(0, limit) : [];
+  const first = limit > 0 ? oldestFirstRows(graph, among, limit) : [];
   return { tasks: tasksAt(state, first), total: among.length };
 }
 
@@ -141,9 +141,7 @@ export function blockerNames(state: State, task: Task, limit = ALL): string[] {
     return blockers.sort(oldestFirst).map(({ name }) => name);
   }
   const known = knownNames.get(graph) ?? new WeakMap<Task, string[]>();
-  const names =
-    known.get(task) ??
-    state.namesAt(oldestFirstRows(graph, blockerRows(graph, rowIn(graph, task.id))));
+  const names = known.get(task) ?? state.namesAt(oldestBlockerRows(graph, task, ALL));
   knownNames.set(graph, known.set(task, names));
   return names;
 }
@@ -152,9 +150,12 @@ export function blockerNames(state: State, task: Task, limit = ALL): string[] {
 export function oldestBlockers(state: State, task: Task, limit: number): Page {
   const total = blockerCount(task);
   if (total <= MANY_BLOCKERS) return { tasks: blockersOf(state, task).slice(0, limit), total };
-  const graph = state.graph();
-  const rows = blockerRows(graph, rowIn(graph, task.id));
-  return { tasks: tasksAt(state, oldestFirstRows(graph, rows).slice(0, limit)), total };
+  return { tasks: tasksAt(state, oldestBlockerRows(state.graph(), task, limit)), total };
+}
+
+function oldestBlockerRows(graph: Graph, task: Task, limit: number): number[] {
+  const rows = blockerRows(graph, rowIn(graph, task.id), blockerCount(task));
+  return oldestFirstRows(graph, rows, limit);
 }
 
 /** The first few of `dependentsOf`. */
@@ -163,7 +164,7 @@ export function oldestDependents(state: State, task: Task, limit: number): Page 
   if (total <= MANY_BLOCKERS) return { tasks: dependentsOf(state, task).slice(0, limit), total };
   const graph = state.graph();
   const rows = dependentsIn(graph, rowIn(graph, task.id));
-  return { tasks: tasksAt(state, oldestFirstRows(graph, rows).slice(0, limit)), total };
+  return { tasks: tasksAt(state, oldestFirstRows(graph, rows, limit)), total };
 }
 
 export function taskNames(state: State): string[] {

@@ -1,5 +1,5 @@
 // Brings the `twin` and `work` columns up to date after a patch.
-import { blockerRows, dependentsIn, FIRST_CLOSED, type Graph } from "./graph.ts";
+import { dependentsIn, FIRST_CLOSED, type Graph } from "./graph.ts";
 import { MANY_BLOCKERS } from "./wide-task.ts";
 
 const [NONE, SEVERAL] = [-1, Number.NaN];
@@ -42,27 +42,30 @@ export function forgetWork(graph: Graph, base: Graph, changed: number[]): void {
     base.column("phase"),
   ];
   const isOpen = (code: number | undefined) => code !== undefined && code < FIRST_CLOSED;
-  /** Rows whose blockers, in that graph, now get another share from them. */
-  const reshared: [Graph, number][] = changed.flatMap((row) => [
-    [base, row],
-    [graph, row],
-  ]);
+  /** Rows whose blockers now get another share from them. */
+  const reshared = [...changed];
   for (const row of changed) {
     if (isOpen(phase[row]) === isOpen(oldPhase[row])) continue;
-    for (const other of dependentsIn(graph, row)) reshared.push([graph, other]);
+    for (const other of dependentsIn(graph, row)) reshared.push(other);
   }
-  for (const [within, row] of reshared) {
-    if (reshared.length > MAX_FORGOTTEN || isWide(within, row)) {
-      work.fill(0);
-      return;
+  const forgetBlockers = ({ column }: Graph, rows: number[]) => {
+    const [validFrom, dependent, blockers] = [
+      column("validFrom"),
+      column("dependent"),
+      column("blocker"),
+    ];
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i]!;
+      const first = validFrom[row]!;
+      if (reshared.length > MAX_FORGOTTEN || dependent[first + MANY_BLOCKERS] === row) return false;
+      for (let edge = first; dependent[edge] === row; edge++) {
+        const blocker = blockers[edge]!;
+        // What an open row of unknown work waits on is unknown too, and a closed row passes nothing on.
+        if (work[blocker] !== 0 && phase[blocker]! < FIRST_CLOSED) reshared.push(blocker);
+        work[blocker] = 0;
+      }
     }
-    for (const blocker of blockerRows(within, row)) {
-      // What an open row of unknown work waits on is unknown too, and a closed row passes nothing on.
-      if (work[blocker] !== 0 && isOpen(phase[blocker])) reshared.push([graph, blocker]);
-      work[blocker] = 0;
-    }
-  }
+    return true;
+  };
+  if (!forgetBlockers(base, changed) || !forgetBlockers(graph, reshared)) work.fill(0);
 }
-
-const isWide = ({ column }: Graph, row: number) =>
-  column("dependent")[column("validFrom")[row]! + MANY_BLOCKERS] === row;

@@ -1,3 +1,4 @@
+import { firstAbove } from "./first-above.ts";
 import { FIRST_CLOSED, type Graph, type Phase, phaseCode } from "./graph.ts";
 import { compareText } from "./text.ts";
 
@@ -15,10 +16,18 @@ export function oldestRows(graph: Graph, phases: readonly Phase[], limit: number
       row = phase.indexOf(code, taken < limit ? row + 1 : Math.max(row + 1, graph.sortedRows));
     }
   }
-  return oldestFirstRows(graph, rows).slice(0, limit);
+  return oldestFirstRows(graph, rows, limit);
 }
 
-export const oldestFirstRows = (graph: Graph, rows: number[]): number[] => rows.sort(byAge(graph));
+/** Most rows are in order of age, so a native sort does nearly all of it. */
+export function oldestFirstRows(graph: Graph, rows: ArrayLike<number>, limit: number): number[] {
+  const [rising, older] = [new Uint32Array(rows).sort(), byAge(graph)];
+  const inOrder = firstAbove(rising, graph.sortedRows - 1);
+  const head = [...rising.subarray(0, Math.min(inOrder, limit))];
+  const tail = [...rising.subarray(inOrder)].sort(older);
+  const overlap = head.length > 0 && tail.length > 0 && older(head.at(-1)!, tail[0]!) > 0;
+  return (overlap ? head.concat(tail).sort(older) : head.concat(tail)).slice(0, limit);
+}
 
 function byAge(graph: Graph): RowOrder {
   const { sortedRows, idAt } = graph;

@@ -8,6 +8,8 @@ const decoder = new Decoder(decoding);
 const LONG_LIST = 2000;
 /** The head of an array is that of its length as an integer, with these bits set. */
 const ARRAY_TYPE = 0x80;
+/** The head of a text of 16 bytes. */
+const ID_HEAD = "\x70";
 
 /** Plain RFC 8949 with sorted keys, so that equal values give equal bytes. */
 export function encode(value: unknown): Uint8Array {
@@ -17,10 +19,19 @@ export function encode(value: unknown): Uint8Array {
 }
 
 /** The array of these encoded items. */
-export function listOf(items: Uint8Array[]): Buffer {
-  const head = Buffer.from(encoder.encode(items.length));
+export const listOf = (items: Uint8Array[]): Buffer =>
+  Buffer.concat([listHead(items.length), ...items]);
+
+/** What `encode` gives for ids, far sooner. */
+export function encodeIds(ids: readonly string[]): Buffer {
+  const items = ids.length > 0 ? ID_HEAD + ids.join(ID_HEAD) : "";
+  return Buffer.concat([listHead(ids.length), Buffer.from(items, "latin1")]);
+}
+
+function listHead(length: number): Buffer {
+  const head = Buffer.from(encoder.encode(length));
   head[0] = head.readUint8() | ARRAY_TYPE;
-  return Buffer.concat([head, ...items]);
+  return head;
 }
 
 export function decode(bytes: Uint8Array): unknown {

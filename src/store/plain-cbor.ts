@@ -18,6 +18,16 @@ export function itemsOf(list: Buffer): Buffer[] | undefined {
   return starts.map((start, i) => list.subarray(start, starts[i + 1]));
 }
 
+/** A plain map with another value under a key. Both are given encoded. */
+export function withField(map: Buffer, key: Uint8Array, value: Uint8Array): Buffer {
+  const starts: number[] = [];
+  endOf(map, 0, 0, starts);
+  const field = starts.findIndex((at) => map.subarray(at, at + key.length).equals(key));
+  if (field < 0) return map;
+  const rest = map.subarray(starts[field + 1] ?? map.length);
+  return Buffer.concat([map.subarray(0, starts[field]), key, value, rest]);
+}
+
 /** Where the item at `start` ends. `starts` is given where each item directly inside it begins. */
 function endOf(bytes: Uint8Array, start: number, depth: number, starts?: number[]): number {
   const head = bytes[start] ?? 0xff;

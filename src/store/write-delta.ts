@@ -4,7 +4,7 @@ import type { Tree, TreeEntry } from "../git/tree.ts";
 import type { Delta } from "../model/draft.ts";
 import { groupBy } from "../model/group-by.ts";
 import type { Op } from "../model/op.ts";
-import type { Note, Task } from "../model/task.ts";
+import type { Note } from "../model/task.ts";
 import { compareText } from "../model/text.ts";
 import { decode, encode, listOf } from "./cbor.ts";
 import {
@@ -18,6 +18,7 @@ import {
   taskPath,
 } from "./format.ts";
 import { itemsOf } from "./plain-cbor.ts";
+import { encodeTask, idOfStored } from "./task-bytes.ts";
 
 type Files = NewCommit["files"];
 
@@ -47,21 +48,11 @@ export async function filesAfter(
   return files;
 }
 
-interface Stored<Item> {
-  item: Item;
-  bytes: Uint8Array;
-}
+const listFile = (records: Uint8Array[]) => (records.length > 0 ? listOf(records) : null);
 
-const listFile = (items: Stored<unknown>[]) =>
-  items.length > 0 ? listOf(items.map(({ bytes }) => bytes)) : null;
-
-/** A file's records, with their bytes. They were checked when the parent's state was read. */
-async function readList<Item>(
-  objects: ObjectReader,
-  entry: TreeEntry | undefined,
-): Promise<Stored<Item>[]> {
-  const items = entry && itemsOf(await objects.read(entry.oid, "blob"));
-  return (items ?? []).map((bytes) => ({ item: decode(bytes) as Item, bytes }));
+/** The bytes of a file's records. They were checked when the parent's state was read. */
+async function readList(objects: ObjectReader, entry: TreeEntry | undefined): Promise<Buffer[]> {
+  return (entry && itemsOf(await objects.read(entry.oid, "blob"))) ?? [];
 }
 
 async function editTasks(objects: ObjectReader, root: Tree, delta: Delta, files: Files) {
@@ -71,11 +62,12 @@ async function editTasks(objects: ObjectReader, root: Tree, delta: Delta, files:
     const stored = await objects.tree(shards.get(shard)?.oid);
     const inFiles = [...groupBy(inShard, ([id]) => taskPath(id))].map(async ([path, changed]) => {
       const ids = new Set(changed.map(([id]) => id));
-      const tasks = (await readList<Task>(objects, stored.get(path.slice(shard.length + 1))))
-        .filter(({ item }) => !ids.has(item.id))
-        .concat(changed.flatMap(([, task]) => (task ? { item: task, bytes: encode(task) } : [])))
-        .sort((a, b) => compareText(a.item.id, b.item.id));
-      files.set(`${FILES.tasks}/${path}`, listFile(tasks));
+      const tasks = (await readList(objects, stored.get(path.slice(shard.length + 1))))
+        .map((bytes: Uint8Array) => ({ id: idOfStored(bytes), bytes }))
+        .filter(({ id }) => !ids.has(id))
+        .concat(changed.flatMap(([id, task]) => (task ? { id, bytes: encodeTask(task) } : [])))
+        .sort((a, b) => compareText(a.id, b.id));
+      files.set(`${FILES.tasks}/${path}`, listFile(tasks.map(({ bytes }) => bytes)));
     });
     await Promise.all(inFiles);
   });
@@ -96,8 +88,8 @@ async function editNotes(objects: ObjectReader, root: Tree, delta: Delta, files:
 
     const gone = new Set(removed.get(shard)?.map(noteKey));
     for (const page of gone.size > 0 ? numbers : []) {
-      const notes = await readList<Note>(objects, stored.get(String(page)));
-      const kept = notes.filter(({ item }) => !gone.has(noteKey(item)));
+      const notes = await readList(objects, stored.get(String(page)));
+      const kept = notes.filter((bytes) => !gone.has(noteKey(decode(bytes) as Note)));
       if (kept.length < notes.length) files.set(pathOf(page), listFile(kept));
     }
 

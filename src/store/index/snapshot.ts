@@ -2,6 +2,7 @@ import { closeSync, existsSync, readSync } from "node:fs";
 import { join } from "node:path";
 import type { Conflict } from "../../model/change.ts";
 import type { Draft } from "../../model/draft.ts";
+import { firstAbove } from "../../model/first-above.ts";
 import { dependentRows, type Graph } from "../../model/graph.ts";
 import type { Searched } from "../../model/search.ts";
 import type { State, WorkstreamRecord } from "../../model/state.ts";
@@ -236,17 +237,6 @@ export class Snapshot implements State {
     readSync(this.fd, into, old, into.byteLength - old, position);
     return into;
   }
-}
-
-/** The first place at which a rising list passes a value. */
-function firstAbove(list: ArrayLike<number>, value: number): number {
-  let low = 0;
-  for (let high = list.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (list[middle]! <= value) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 export const snapshotUnder = ({ base }: Draft): Snapshot | undefined =>
