@@ -35,6 +35,14 @@ export const COLUMNS = { ...ROW_COLUMNS, ...EDGE_COLUMNS };
 export type ColumnName = keyof typeof COLUMNS;
 export type Columns = { [Name in ColumnName]: (typeof COLUMNS)[Name]["prototype"] };
 
+/** Every ready row that is in neither list ranks below all of the leaders. */
+export interface Shortlist {
+  /** Best first. */
+  leaders: number[];
+  /** Rows whose rank may have changed since the leaders were picked. */
+  moved: number[];
+}
+
 export interface Graph {
   rows: number;
   edges: number;
@@ -45,6 +53,7 @@ export interface Graph {
   column<Name extends ColumnName>(name: Name): Columns[Name];
   /** Writes a column to the start of a longer one. */
   copyColumn(name: ColumnName, into: Columns[ColumnName]): void;
+  shortlist(): Shortlist | undefined;
   idAt(row: number): string;
   rowOf(id: string): number | undefined;
 }
@@ -67,6 +76,7 @@ export const EMPTY_GRAPH: Graph = {
   counts: PHASES.map(() => 0),
   column: (name) => new COLUMNS[name](0) as never,
   copyColumn: () => {},
+  shortlist: () => undefined,
   idAt: () => "",
   rowOf: () => undefined,
 };

@@ -44,6 +44,7 @@ export function patchGraph(
   const tasks = [...changed.values()];
   /** The rows of `tasks`, and then the blocker of each new edge. */
   const touched = [...changedRows.values()];
+  let moved: Set<number> | undefined;
   const made: { [Name in ColumnName]?: Columns[ColumnName] } = {};
   const column: Graph["column"] = (name) => (made[name] ?? make(name)) as never;
   const make = (name: ColumnName) => {
@@ -55,7 +56,8 @@ export function patchGraph(
       values[touched[i]!] = ownValue(tasks[i]!, values[touched[i]!]!);
     if (name === "blocker") values.set(touched.slice(tasks.length), base.edges + 1);
     if (name === "twin") markTwins(graph, touched);
-    if (name === "work" && base.rows > 0) forgetWork(graph, base, touched.slice(0, tasks.length));
+    if (name === "work" && base.rows > 0)
+      moved = forgetWork(graph, base, touched.slice(0, tasks.length));
     return values;
   };
   const counts = [...base.counts];
@@ -117,6 +119,13 @@ export function patchGraph(
     sortedRows: base.sortedRows,
     column,
     copyColumn: (name, into) => into.set(column(name)),
+    shortlist() {
+      const old = base.shortlist();
+      if (old) column("work");
+      if (!old || !moved) return undefined;
+      const leaders = old.leaders.filter((row) => !moved?.has(row));
+      return { leaders, moved: [...old.moved, ...moved] };
+    },
     idAt: (row) => (row < base.rows ? base.idAt(row) : newIds[row - base.rows]!),
   };
   return graph;

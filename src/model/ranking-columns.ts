@@ -34,8 +34,11 @@ export function markTwins({ column }: Graph, touched: number[]): void {
 /** Past this, it costs less to forget all. */
 const MAX_FORGOTTEN = 1000;
 
-/** Forgets the work of each row that one of the changed rows has a say in. */
-export function forgetWork(graph: Graph, base: Graph, changed: number[]): void {
+/**
+ * Forgets the work of each row that one of the changed rows has a say in. Gives the rows whose rank
+ * may have changed, unless they are many.
+ */
+export function forgetWork(graph: Graph, base: Graph, changed: number[]): Set<number> | undefined {
   const [work, phase, oldPhase] = [
     graph.column("work"),
     graph.column("phase"),
@@ -48,6 +51,7 @@ export function forgetWork(graph: Graph, base: Graph, changed: number[]): void {
     if (isOpen(phase[row]) === isOpen(oldPhase[row])) continue;
     for (const other of dependentsIn(graph, row)) reshared.push(other);
   }
+  const moved = new Set(reshared);
   const forgetBlockers = ({ column }: Graph, rows: number[]) => {
     const [validFrom, dependent, blockers] = [
       column("validFrom"),
@@ -63,9 +67,12 @@ export function forgetWork(graph: Graph, base: Graph, changed: number[]): void {
         // What an open row of unknown work waits on is unknown too, and a closed row passes nothing on.
         if (work[blocker] !== 0 && phase[blocker]! < FIRST_CLOSED) reshared.push(blocker);
         work[blocker] = 0;
+        moved.add(blocker);
       }
     }
     return true;
   };
-  if (!forgetBlockers(base, changed) || !forgetBlockers(graph, reshared)) work.fill(0);
+  if (forgetBlockers(base, changed) && forgetBlockers(graph, reshared)) return moved;
+  work.fill(0);
+  return undefined;
 }

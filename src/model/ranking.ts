@@ -71,19 +71,47 @@ export function bestRows(graph: Graph, limit: number): number[] {
 
 /** Ready rows in order, among them all that reach the `bar`: the worth of the last of the best. */
 function worthiest(graph: Graph, limit: number) {
-  const phase = graph.column("phase");
   const [impact, effort] = [graph.column("impact"), graph.column("effort")];
-  const ready = phaseCode("todo");
   const [rows, worths, highest]: [number[], number[], number[]] = [[], [], []];
   let bar = 0;
   const raiseBar = () => {
     highest.sort((a, b) => b - a).splice(limit);
     bar = highest[limit - 1] ?? 0;
   };
-  const [twin, { sortedRows }] = [graph.column("twin"), graph];
-  for (let row = 0, end = graph.rows, runEnd = 0, taken = 0; row < end; row++) {
+  const ready = shortlisted(graph, limit) ?? readyRows(graph, limit);
+  for (let i = 0; i < ready.length; i++) {
+    const row = ready[i]!;
+    const worth = impact[row]! / effort[row]!;
+    if (worth < bar) continue;
+    rows.push(row);
+    worths.push(worth);
+    if (worth > bar && highest.push(worth) >= 2 * limit) raiseBar();
+  }
+  raiseBar();
+  return { rows, worths, bar };
+}
+
+const READY = phaseCode("todo");
+
+/** In order, a few ready rows that hold the best. Undefined if too few leaders are left to say. */
+function shortlisted(graph: Graph, limit: number): ArrayLike<number> | undefined {
+  const { leaders = [], moved = [] } = graph.shortlist() ?? {};
+  if (leaders.length < limit) return undefined;
+  const phase = graph.column("phase");
+  const rows = new Set([
+    ...leaders.slice(0, limit),
+    ...moved.filter((row) => phase[row] === READY),
+  ]);
+  return new Uint32Array(rows).sort();
+}
+
+/** In order. Of a run of twins only the oldest can be among the best, so the rest are left out. */
+function readyRows(graph: Graph, limit: number): number[] {
+  const [phase, twin, { sortedRows }] = [graph.column("phase"), graph.column("twin"), graph];
+  const rows: number[] = [];
+  for (let row = 0, end = graph.rows, ready = READY, runEnd = 0, taken = 0; row < end; row++) {
     if (phase[row] !== ready) continue;
-    // Of a run of twins, only the oldest can be among the best. Unsorted rows are in no run.
+    // Unsorted rows are in no run.
     if (twin[row] === 1 && row < sortedRows) {
       if (row >= runEnd) {
         const next = twin.indexOf(0, row);
@@ -95,14 +123,9 @@ function worthiest(graph: Graph, limit: number) {
         continue;
       }
     }
-    const worth = impact[row]! / effort[row]!;
-    if (worth < bar) continue;
     rows.push(row);
-    worths.push(worth);
-    if (worth > bar && highest.push(worth) >= 2 * limit) raiseBar();
   }
-  raiseBar();
-  return { rows, worths, bar };
+  return rows;
 }
 
 /** A chain may be 100,000 tasks long, and the call stack is not. */

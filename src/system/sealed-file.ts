@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fstatSync, openSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, unlinkSync } from "node:fs";
 import { ifPresent, type WriteOptions, writeAtomically } from "./files.ts";
 
 /**
@@ -18,6 +18,8 @@ export function writeSealed(
 /** For `readSealedJson`. Failing only costs time, so a read-only repository can still be read. */
 export function keepSealedJson(path: string, value: unknown): void {
   try {
+    // A rename over a file makes ext4 start on the disk at once, which doubles the cost.
+    if (existsSync(path)) unlinkSync(path);
     writeSealed(path, JSON.stringify(value), { durable: false, mode: 0o600 });
   } catch {}
 }

@@ -191,6 +191,49 @@ test("however a state is layered over snapshots, queries give what a plain scan 
   fc.assert(property, runs(300));
 });
 
+test("a ranking from a snapshot's leaders is the ranking of every task", () => {
+  const folder = mkdtempSync(join(process.env.MU_TEST_FOLDER, "index-"));
+  const property = fc.property(fc.array(fc.nat(), { minLength: 300 }), steps, (picks, script) => {
+    const ids = [];
+    let [state, flat] = [new Draft(EMPTY_STATE), new Draft(EMPTY_STATE)];
+    const write = (change) => {
+      const id = `${ids.push(0).toString(16).padStart(4, "0")}000000000000`;
+      const plan = new Plan("app", state, { id, group: id, actor: "a", clone: id, at: ids.length });
+      try {
+        change(plan, allTasks(flat));
+      } catch (error) {
+        if (!(error instanceof MuError)) throw error;
+      }
+      state = new Draft(state.base, state.delta(), plan.state.delta());
+      flat = new Draft(EMPTY_STATE, flat.delta(), plan.state.delta());
+    };
+    const snapshot = () => {
+      state = new Draft(Snapshot.open(folder, writeSnapshot(folder, `s${ids.length}`, state)));
+    };
+    write((plan) => {
+      const made = [];
+      for (const [i, pick] of picks.entries()) {
+        const blockedBy = i > 0 && pick % 3 === 0 ? [made[(pick >> 4) % i].id] : [];
+        made.push(
+          plan.add({ name: `t${i}`, title: "T", impact: 2 - Number(pick % 7 === 0), blockedBy }),
+        );
+      }
+    });
+    snapshot();
+
+    for (const [action, a, b, n] of script) {
+      write((plan, tasks) => {
+        const from = n % 2 ? readyTasks(flat, 80).tasks : tasks;
+        ACTIONS[action]?.(plan, from[a % from.length], tasks[b % tasks.length], n);
+      });
+      if (action === "snapshot") snapshot();
+      const limit = [1, 10, 60][n % 3];
+      expect(best(state, limit)).toEqual(best(flat, limit));
+    }
+  });
+  fc.assert(property, runs(30));
+});
+
 test("work counts however far down it waits", () => {
   const id = "0001000000000000";
   const plan = new Plan("app", EMPTY_STATE, { id, group: id, actor: "a", clone: id, at: 0 });

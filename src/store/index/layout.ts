@@ -60,6 +60,8 @@ export interface SnapshotInfo extends SnapshotFile {
   workstream: WorkstreamRecord;
   counts: number[];
   sortedRows: number;
+  /** The best ready rows, in order. */
+  leaders: number[];
 }
 
 export function filesOf(info: SnapshotInfo | null | undefined): string[] {

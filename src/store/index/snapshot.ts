@@ -56,6 +56,7 @@ export class Snapshot implements State {
       counts: info.counts,
       column: (name) => this.section(name) as never,
       copyColumn: (name, into) => this.read(name, into.subarray(0, this.length(name))),
+      shortlist: () => ({ leaders: info.leaders, moved: [] }),
       idAt: (row) => {
         this.last = { id: this.text("ids", row * ID_LENGTH, (row + 1) * ID_LENGTH), row };
         return this.last.id;

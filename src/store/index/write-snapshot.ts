@@ -21,8 +21,8 @@ import {
 } from "./layout.ts";
 import { type Snapshot, snapshotUnder } from "./snapshot.ts";
 
-/** Enough for the usual `next` and `state`. A longer list works out the rest. */
-const RANKED = 10;
+/** Enough for `state` after each write until the next snapshot has taken one away. */
+const LEADERS = 64;
 const TEXT_BATCH = 128;
 /** Each listing sorts the rows that are out of order. */
 const MAX_UNSORTED_ROWS = 1000;
@@ -43,8 +43,8 @@ export function writeSnapshot(directory: string, file: string, state: Draft): Sn
     if (!task && base?.task(id)) changed.set(id, null);
   const patched = patchGraph(base ?? EMPTY_STATE, changed);
   const graph = { ...patched, sortedRows: sortedRows(patched) };
-  // The work that this finds is saved, so that a reader walks only what has changed since.
-  bestRows(graph, RANKED);
+  // The work that this finds is saved too, so that a reader walks only what has changed since.
+  const leaders = bestRows(graph, LEADERS);
   const { addedNotes, removedNotes } = state.delta();
   const noted = base
     ? new Set([...addedNotes, ...removedNotes].map(({ task }) => task))
@@ -74,6 +74,7 @@ export function writeSnapshot(directory: string, file: string, state: Draft): Sn
     workstream,
     counts: graph.counts,
     sortedRows: graph.sortedRows,
+    leaders,
   };
 }
 
