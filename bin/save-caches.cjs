@@ -5,7 +5,7 @@ const { join } = require("node:path");
 const KEEP_MS = 30 * 24 * 60 * 60 * 1000;
 
 /** Saves each script's compiled code, if it has grown past the `known` bytes. */
-module.exports = function saveCaches(folder, scripts) {
+module.exports = function saveCaches(folder, scripts, seal) {
   try {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const { script, cache, known } of scripts) {
@@ -14,6 +14,7 @@ module.exports = function saveCaches(folder, scripts) {
       // V8 trusts what it loads, so a cache must never be seen half written.
       const path = join(folder, cache);
       fs.writeFileSync(`${path}.${process.pid}`, data, { flush: true });
+      fs.utimesSync(`${path}.${process.pid}`, seal, seal);
       fs.renameSync(`${path}.${process.pid}`, path);
     }
     if (scripts[0].known === 0) for (const each of [folder, join(folder, "..")]) dropOld(each);
@@ -25,7 +26,7 @@ module.exports = function saveCaches(folder, scripts) {
 /** Those of earlier builds, and of other versions of Node. One still in use is made again. */
 function dropOld(folder) {
   for (const path of fs.readdirSync(folder).map((name) => join(folder, name))) {
-    const savedAt = fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+    const savedAt = fs.statSync(path, { throwIfNoEntry: false })?.ctimeMs;
     if (savedAt < Date.now() - KEEP_MS) fs.rmSync(path, { recursive: true, force: true });
   }
 }

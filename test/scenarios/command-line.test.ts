@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, readdirSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { PROJECT, range, test } from "../support/fixtures.ts";
@@ -123,11 +123,12 @@ test("a read-only install keeps its code cache with the user, and survives a bad
 
   await user.mu("task list");
   const [build] = readdirSync(caches);
-  for (const file of readdirSync(join(caches, build)))
-    writeFileSync(join(caches, build, file), "junk");
+  const cache = join(caches, build, readdirSync(join(caches, build))[0]);
+  // Its header stays whole, which is all that V8 checks.
+  writeFileSync(cache, readFileSync(cache).fill("junk", 200));
 
   expect(await user.names("task list")).toEqual([]);
-  expect(user.at(caches).read(`${build}/${readdirSync(join(caches, build))[0]}`)).not.toBe("junk");
+  expect(readFileSync(cache, "latin1")).not.toContain("junkjunk");
   expect(await user.with({ HOME: "/dev/null" }).names("task list")).toEqual([]);
   expect(readdirSync(install, { recursive: true })).toEqual(before);
   for (const folder of ["bin", "dist"]) chmodSync(join(install, folder), 0o755);
