@@ -4,6 +4,7 @@ import { findCommit } from "../git/revisions.ts";
 import { gitLines, tryGit } from "../git/run.ts";
 import { shellStep } from "../model/command.ts";
 import { notFound, remoteError, usageError } from "../model/errors.ts";
+import { placeForRemote } from "./remote-place.ts";
 import type { Settings } from "./settings.ts";
 
 /** The branch that work lands on. */
@@ -97,7 +98,7 @@ export async function fetchTarget(
   target: Target,
 ): Promise<boolean> {
   if (!target.remote) return true;
-  const [{ DEFAULT_SILENCE_SECONDS, talkToRemote }, { clearRefLocks }, { withLock }] =
+  const [{ DEFAULT_SILENCE_SECONDS, talkToRemote }, { pastRefLocks }, { withLock }] =
     await Promise.all([
       import("../git/remote.ts"),
       import("../git/stale-locks.ts"),
@@ -121,16 +122,13 @@ export async function fetchTarget(
     `+${target.ref}:${target.trackingRef}`,
   ];
   const silenceMs = settings.seconds("mu.timeout", DEFAULT_SILENCE_SECONDS) * 1000;
-  // Two fetches of one ref at once make one of them fail.
-  const fetch = () =>
+  const place = placeForRemote(repo, settings, target.remote);
+  // Two fetches of one ref at once make one of them fail. A push moves it too, without this lock.
+  const { exitCode, stderr } = await pastRefLocks(repo, () =>
     withLock(localPath(repo, "locks", "fetch-target"), () =>
-      talkToRemote(repo, args, { silenceMs }),
-    );
-  const first = await fetch();
-  // A push from this clone moves the same ref without that lock, and leaves git's if it is killed.
-  const isLocked = first.stderr.includes("cannot lock ref");
-  if (isLocked) await clearRefLocks(repo, [target.trackingRef]);
-  const { exitCode, stderr } = isLocked ? await fetch() : first;
+      talkToRemote(place, args, { silenceMs }),
+    ),
+  );
   if (exitCode === 0) return true;
   if (stderr.includes("couldn't find remote ref")) return false;
   throw remoteError("remote_unreachable", `Could not fetch ${target.label}: ${stderr.trim()}`);

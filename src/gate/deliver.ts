@@ -1,8 +1,9 @@
+import { placeForRemote } from "../config/remote-place.ts";
 import type { Settings } from "../config/settings.ts";
 import { fetchTarget, knownTip, type Target } from "../config/target.ts";
 import { talkToRemote } from "../git/remote.ts";
 import { inWorktree, type Repository } from "../git/repository.ts";
-import { tryGit } from "../git/run.ts";
+import { type GitPlace, tryGit } from "../git/run.ts";
 import { listWorktrees } from "../git/worktrees.ts";
 import { shellStep } from "../model/command.ts";
 import { conflictError, remoteError } from "../model/errors.ts";
@@ -43,7 +44,13 @@ export async function deliver(
   signal?: AbortSignal,
 ): Promise<boolean> {
   const refusal = branch.remote
-    ? await push(repo, branch.remote, branch, commit, signal)
+    ? await push(
+        placeForRemote(repo, settings, branch.remote),
+        branch.remote,
+        branch,
+        commit,
+        signal,
+      )
     : await moveHere(repo, branch, commit);
   if (!refusal) return true;
   // A connection may drop after the remote has taken the push.
@@ -53,7 +60,7 @@ export async function deliver(
 }
 
 async function push(
-  repo: Repository,
+  place: GitPlace,
   remote: string,
   { ref, label }: Target,
   commit: string,
@@ -69,7 +76,7 @@ async function push(
     remote,
     `${commit}:${ref}`,
   ];
-  const { exitCode, stdout, stderr } = await talkToRemote(repo, args, {
+  const { exitCode, stdout, stderr } = await talkToRemote(place, args, {
     silenceMs: SILENCE_MS,
     signal,
   });

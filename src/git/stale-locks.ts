@@ -2,6 +2,7 @@ import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { sleep } from "../system/process.ts";
 import type { Repository } from "./repository.ts";
+import type { GitResult } from "./run.ts";
 
 /** Git holds a lock for milliseconds, so one this old has lost its process. */
 export const STALE_LOCK_MS = 3000;
@@ -24,4 +25,18 @@ export async function clearRefLocks({ commonDir }: Repository, refs: string[]): 
   for (const name of [...refs, "reftable/tables.list"]) {
     await outwait([join(commonDir, `${name}.lock`)], STALE_LOCK_MS);
   }
+}
+
+/** The remote can write to stderr too, so this takes only a tracking ref, and no way out of it. */
+const LOCKED_REF =
+  /Unable to create '.*?\/((?:refs\/mu\/local|refs\/remotes|reftable)(?:\/[^./\n][^/\n]*)+)\.lock'/g;
+
+/** Runs a fetch, and once more if it met another process at one of its refs, alive or dead. */
+export async function pastRefLocks(repo: Repository, fetch: () => Promise<GitResult>) {
+  const first = await fetch();
+  const locked = [...first.stderr.matchAll(LOCKED_REF)].map(([, ref = ""]) => ref);
+  if (first.exitCode === 0 || (locked.length === 0 && !first.stderr.includes("cannot lock ref")))
+    return first;
+  await clearRefLocks(repo, locked);
+  return fetch();
 }

@@ -1,7 +1,8 @@
+import { placeForRemote } from "../config/remote-place.ts";
 import type { Settings } from "../config/settings.ts";
 import { complaint, type RemoteOptions, talkToRemote } from "../git/remote.ts";
 import { NO_HOOKS } from "../git/run.ts";
-import { clearRefLocks } from "../git/stale-locks.ts";
+import { pastRefLocks } from "../git/stale-locks.ts";
 import { step } from "../model/command.ts";
 import { type MuError, remoteError } from "../model/errors.ts";
 import { WORK_REFS, WORKSTREAM_REFS } from "../store/format.ts";
@@ -67,17 +68,7 @@ export class Transport {
     );
     const options = afresh ? ["--refetch"] : await this.whatToOffer();
     const args = [...FETCH, ...options, "--", peer.address, ...refspecs];
-    let { exitCode, stderr } = await this.talk(args);
-    const locked = [
-      ...stderr.matchAll(/Unable to create '.*?\/(refs\/mu\/local\/.+|reftable.+)\.lock'/g),
-    ];
-    if (exitCode !== 0 && locked.length > 0) {
-      await clearRefLocks(
-        this.store.repo,
-        locked.map(([, ref = ""]) => ref),
-      );
-      ({ exitCode, stderr } = await this.talk(args));
-    }
+    const { exitCode, stderr } = await pastRefLocks(peer.repo, () => this.talk(args));
     if (exitCode === 0) return;
     const error = this.unreachable(complaint(stderr));
     if (!afresh && LOCAL_DAMAGE.test(stderr)) error.nextSteps.push(REPAIR);
@@ -157,6 +148,7 @@ export class Transport {
   }
 
   private talk(args: string[]) {
-    return talkToRemote(this.peer.repo, [...NO_HOOKS, ...args], this.options);
+    const place = placeForRemote(this.peer.repo, this.settings, this.peer.address);
+    return talkToRemote(place, [...NO_HOOKS, ...args], this.options);
   }
 }

@@ -106,3 +106,18 @@ test.for([
     await ann.git("fsck --strict");
   },
 );
+
+test("a remote with a relative path serves a workspace too", async ({ ann, remote }) => {
+  await ann.git("remote set-url origin ../remote");
+  await ann.git("config mu.gate.test.command true");
+  const workspace = await ann.claim("parser");
+  await workspace.commit({ "parser.js": "1" });
+
+  const closed = await workspace.attempt("task close parser");
+  await workspace.mu("task claim cache");
+  await workspace.mu("land");
+
+  expect(closed).toMatchObject({ exitCode: 0, stderr: "" });
+  expect(await remote.files("main")).toContain("parser.js");
+  expect(await tipOf(remote)).toBe(await tipOf(ann));
+});

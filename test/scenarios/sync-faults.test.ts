@@ -209,3 +209,13 @@ test("a fetched note that is there already, on another page, is refused", async 
   expect((await bob.attempt("sync")).error.message).toContain("appears twice");
   expect((await bob.mu("task notes parser")).total).toBe(1);
 });
+
+test("a remote's words cannot name a file to be removed as a lock", async ({ ann }) => {
+  await ann.commit({ "yarn.lock": "Kept" });
+  utimesSync(join(ann.path, "yarn.lock"), 1, 1);
+  const said = "Unable to create '/x/refs/mu/local/../../../../yarn.lock'";
+  await ann.git("config remote.origin.uploadpack", script(ann, ".git/lie", `echo "${said}" >&2`));
+
+  expect((await ann.attempt("sync")).exitCode).toBe(9);
+  expect(ann.read("yarn.lock")).toBe("Kept");
+});
