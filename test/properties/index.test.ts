@@ -297,6 +297,22 @@ test("a task that grows into an umbrella keeps each blocker, and is ready after 
   ]);
 });
 
+test("an umbrella names the blockers that it gained between other tasks' edges", () => {
+  const gather = (plan) =>
+    plan.add({ name: "all", title: "U", blockedBy: addAlike(plan).map(({ id }) => id) });
+  const gain = (name) => [
+    (plan, task) => plan.add({ name, title: "T", blockedBy: [task("t0").id] }),
+    (plan, task) => plan.block(task("all"), task(name)),
+  ];
+  const state = afterSteps(gather, ...gain("x"), ...gain("y"));
+
+  expect(blockerNames(state, taskNamed(state, "all"))).toEqual([
+    ...range(60).map((i) => `t${i}`),
+    "x",
+    "y",
+  ]);
+});
+
 test("a search finds each task once, wherever the index cuts its text", () => {
   const id = "0001000000000000";
   const plan = new Plan("app", EMPTY_STATE, { id, group: id, actor: "a", clone: id, at: 0 });
