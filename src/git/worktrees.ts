@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { firstFreeName } from "../model/names.ts";
 import { ifPresent, listDirectory, readText, writeAtomically } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
+import { MADE_IN_FILE, madeInLine } from "./made-in.ts";
 import { porcelain, tryPorcelain } from "./porcelain.ts";
 import { usesReftable } from "./refs.ts";
 import { inWorktree, localPath, type Repository } from "./repository.ts";
@@ -58,7 +59,12 @@ export async function addWorktree(repo: Repository, path: string, commit: string
  */
 function register(repo: Repository, path: string, commit: string): void {
   const [entries, staged] = [join(realpathSync(repo.commonDir), "worktrees"), stagingPath(repo)];
-  const files = { HEAD: commit, commondir: "../..", gitdir: join(path, ".git") };
+  const files = {
+    HEAD: commit,
+    commondir: "../..",
+    gitdir: join(path, ".git"),
+    [MADE_IN_FILE]: madeInLine(repo),
+  };
   for (const [name, line] of Object.entries(files))
     writeAtomically(join(staged, name), `${line}\n`);
   mkdirSync(entries, { recursive: true });
@@ -97,8 +103,9 @@ async function addThroughGit(repo: Repository, path: string, commit: string): Pr
     commit,
   ]);
   const place = inWorktree(repo, path);
-  // It inherits the sparse patterns of the worktree that we were run in.
   const gitDir = await git(place, ["rev-parse", "--absolute-git-dir"]);
+  writeAtomically(join(gitDir, MADE_IN_FILE), `${madeInLine(repo)}\n`);
+  // It inherits the sparse patterns of the worktree that we were run in.
   if (existsSync(join(gitDir, "info", "sparse-checkout"))) {
     await tryPorcelain(place, ["sparse-checkout", "disable"]);
   }

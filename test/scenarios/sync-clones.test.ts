@@ -110,11 +110,12 @@ test.for([
 test("a remote with a relative path serves a workspace too", async ({ ann, remote }) => {
   await ann.git("remote set-url origin ../remote");
   await ann.git("config mu.gate.test.command true");
-  const workspace = await ann.claim("parser");
+  // From any workspace, that path leads to this one.
+  const first = await ann.claim("cache", "remote");
+  const workspace = await first.claim("parser");
   await workspace.commit({ "parser.js": "1" });
 
   const closed = await workspace.attempt("task close parser");
-  await workspace.mu("task claim cache");
   await workspace.mu("land");
 
   expect(closed).toMatchObject({ exitCode: 0, stderr: "" });
