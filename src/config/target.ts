@@ -124,11 +124,11 @@ export async function fetchTarget(
   const silenceMs = settings.seconds("mu.timeout", DEFAULT_SILENCE_SECONDS) * 1000;
   const place = placeForRemote(repo, settings, target.remote);
   // Two fetches of one ref at once make one of them fail. A push moves it too, without this lock.
-  const { exitCode, stderr } = await pastRefLocks(repo, () =>
+  const fetch = () =>
     withLock(localPath(repo, "locks", "fetch-target"), () =>
       talkToRemote(place, args, { silenceMs }),
-    ),
-  );
+    );
+  const { exitCode, stderr } = await pastRefLocks(repo, () => [target.trackingRef], fetch);
   if (exitCode === 0) return true;
   if (stderr.includes("couldn't find remote ref")) return false;
   throw remoteError("remote_unreachable", `Could not fetch ${target.label}: ${stderr.trim()}`);

@@ -1,5 +1,6 @@
-import { rmSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { ifPresent } from "../system/files.ts";
 import { sleep } from "../system/process.ts";
 import type { Repository } from "./repository.ts";
 import type { GitResult } from "./run.ts";
@@ -27,16 +28,22 @@ export async function clearRefLocks({ commonDir }: Repository, refs: string[]): 
   }
 }
 
-/** The remote can write to stderr too, so this takes only a tracking ref, and no way out of it. */
-const LOCKED_REF =
-  /Unable to create '.*?\/((?:refs\/mu\/local|refs\/remotes|reftable)(?:\/[^./\n][^/\n]*)+)\.lock'/g;
+/** The refs in a folder, such as `refs/heads/`, that have a lock. */
+export function lockedRefsIn({ commonDir }: Repository, folder: string): string[] {
+  const names = ifPresent(() => readdirSync(join(commonDir, folder), { recursive: true })) ?? [];
+  return names.flatMap((name) => /^(.+)\.lock$/.exec(folder + name)?.[1] ?? []);
+}
 
-/** Runs a fetch, and once more if it met another process at one of its refs, alive or dead. */
-export async function pastRefLocks(repo: Repository, fetch: () => Promise<GitResult>) {
+/** Runs a fetch, and once more if it met another process, alive or dead, at one of its refs. */
+export async function pastRefLocks(
+  repo: Repository,
+  refs: () => string[],
+  fetch: () => Promise<GitResult>,
+) {
   const first = await fetch();
-  const locked = [...first.stderr.matchAll(LOCKED_REF)].map(([, ref = ""]) => ref);
-  if (first.exitCode === 0 || (locked.length === 0 && !first.stderr.includes("cannot lock ref")))
+  if (first.exitCode === 0 || !/cannot lock ref|Unable to create '/.test(first.stderr))
     return first;
-  await clearRefLocks(repo, locked);
+  // Not the ones that git names, since the remote can write to stderr too.
+  await clearRefLocks(repo, refs());
   return fetch();
 }

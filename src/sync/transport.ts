@@ -2,7 +2,7 @@ import { placeForRemote } from "../config/remote-place.ts";
 import type { Settings } from "../config/settings.ts";
 import { complaint, type RemoteOptions, talkToRemote } from "../git/remote.ts";
 import { NO_HOOKS } from "../git/run.ts";
-import { pastRefLocks } from "../git/stale-locks.ts";
+import { lockedRefsIn, pastRefLocks } from "../git/stale-locks.ts";
 import { step } from "../model/command.ts";
 import { type MuError, remoteError } from "../model/errors.ts";
 import { WORK_REFS, WORKSTREAM_REFS } from "../store/format.ts";
@@ -68,7 +68,8 @@ export class Transport {
     );
     const options = afresh ? ["--refetch"] : await this.whatToOffer();
     const args = [...FETCH, ...options, "--", peer.address, ...refspecs];
-    const { exitCode, stderr } = await pastRefLocks(peer.repo, () => this.talk(args));
+    const locked = () => lockedRefsIn(peer.repo, peer.folder);
+    const { exitCode, stderr } = await pastRefLocks(peer.repo, locked, () => this.talk(args));
     if (exitCode === 0) return;
     const error = this.unreachable(complaint(stderr));
     if (!afresh && LOCAL_DAMAGE.test(stderr)) error.nextSteps.push(REPAIR);
