@@ -3,7 +3,7 @@ import type { Store } from "../store.ts";
 import { opsAfter } from "../unseen.ts";
 import type { Version } from "../version.ts";
 import { LogFile } from "./log-file.ts";
-import { type LogQuery, matchingRows, withIndex } from "./log-index.ts";
+import { hasIndex, type LogQuery, matchingRows, withIndex } from "./log-index.ts";
 import { addRows } from "./log-rows.ts";
 
 export interface OpsAfter {
@@ -13,8 +13,10 @@ export interface OpsAfter {
   total: number;
 }
 
-/** Up to this many ops cost less to read than an index that may have to be made first. */
+/** Up to this many ops cost less to read than to look up. */
 const NEAR = 500;
+/** Making the index reads the whole log, which pays only for a cursor this share of it behind. */
+const FAR_SHARE = 0.1;
 
 /**
  * The first matches that are not in the history of `heads`, parents first, and how many there are.
@@ -33,13 +35,15 @@ export async function findOpsAfter(
   const pageOf = (index: LogFile) => pageAfter(index, commits, query, limit);
   const behind = count - Math.max(0, ...heads.map(({ op }) => op.count));
 
-  if (behind > NEAR && (limit < behind || query)) {
+  const wantsFew = behind > NEAR && (limit < behind || query);
+  if (wantsFew && (behind > FAR_SHARE * count || hasIndex(store, workstream, withTasks))) {
     const page = await withIndex(store, version, withTasks, pageOf);
     return page && { ...page, ops: await readOps(store, workstream, page.commits) };
   }
   const { ops, isWithin } = await opsAfter(store, version, commits);
+  if (!isWithin) return undefined;
   const records = withTasks ? await (await store.database()).records(workstream) : undefined;
-  const page = isWithin ? pageOf(await addRows(new LogFile(), [heads, ops], records)) : undefined;
+  const page = pageOf(await addRows(await addRows(new LogFile(), [heads]), [ops], records));
   return page && { ...page, ops: page.rows.map((row) => ops[row - heads.length]!) };
 }
 
@@ -66,7 +70,7 @@ function pageAfter(index: LogFile, commits: string[], query: LogQuery | undefine
 }
 
 /**
- * The history of the last row, less that of the heads. The order is that of `diverge`, since the order
+ * The history of the last row, which is the tip, less that of the heads. The order is that of `diverge`, since the order
  * of rows depends on when this clone learned of each. A million rows are too many for its maps.
  */
 function rowsAfter(parents: Uint32Array, ends: Uint32Array, heads: number[]): Uint32Array {
@@ -78,6 +82,7 @@ function rowsAfter(parents: Uint32Array, ends: Uint32Array, heads: number[]): Ui
   ];
   let length = 0;
   for (const root of [...heads, rows - 1]) {
+    // Only the last walk counts. Those from the heads mark what has been read.
     length = 0;
     stack[0] = root;
     for (let top = isMet[root] === 0 ? 0 : -1; top >= 0; ) {

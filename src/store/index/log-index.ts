@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ID_LENGTH } from "../../model/task.ts";
 import { readOps, walkOps } from "../history.ts";
@@ -82,6 +83,12 @@ function rowsWithTerm(terms: Buffer, start: string): Map<number, number> {
 }
 
 /** Tasks take reading every change, so they have an index of their own, made only if it is needed. */
+const pathOf = (store: Store, workstream: string, withTasks: boolean) =>
+  join(store.indexDirectory(workstream), LOG_FILES[withTasks ? "tasks" : "ops"]);
+
+export const hasIndex = (store: Store, workstream: string, withTasks: boolean): boolean =>
+  existsSync(pathOf(store, workstream, withTasks));
+
 export async function withIndex<T>(
   store: Store,
   version: Version,
@@ -89,7 +96,7 @@ export async function withIndex<T>(
   use: (index: LogFile) => T,
 ): Promise<T> {
   const { workstream, count } = version;
-  const path = join(store.indexDirectory(workstream), LOG_FILES[withTasks ? "tasks" : "ops"]);
+  const path = pathOf(store, workstream, withTasks);
   const catchUp = (index: LogFile) => addOps(store, version, index, withTasks);
   const saved = LogFile.open(path);
   try {

@@ -16,7 +16,7 @@ export const deletion = (name: string, id: string) => `-${name}=${id}`;
 export async function addRows(
   index: LogFile,
   batches: AsyncIterable<StoredOp[]> | StoredOp[][],
-  records: RecordReader | undefined,
+  records?: RecordReader,
 ): Promise<LogFile> {
   const places = new Map(index.classes.map((each, place) => [keyOf(each), place]));
   const placeOf = ({ op: { intent, kind, actor } }: StoredOp) => {
