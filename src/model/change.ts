@@ -1,5 +1,4 @@
 import type { Draft } from "./draft.ts";
-import { firstAbove } from "./first-above.ts";
 import type { Life, State } from "./state.ts";
 import type { Note, Task, TaskField } from "./task.ts";
 
@@ -100,13 +99,10 @@ function editTask(draft: Draft, id: string, edit: (task: Task) => Partial<Task>)
   if (task) draft.putTask({ ...task, ...edit(task) });
 }
 
-function withEdge({ blockedBy }: Task, blocker: string, present: boolean): Pick<Task, "blockedBy"> {
-  if (blockedBy.includes(blocker) === present) return { blockedBy };
-  return {
-    blockedBy: present
-      ? blockedBy.toSpliced(firstAbove(blockedBy, blocker), 0, blocker)
-      : blockedBy.filter((id) => id !== blocker),
-  };
+function withEdge(task: Task, blocker: string, present: boolean): Pick<Task, "blockedBy"> {
+  const { blockedBy } = task;
+  const others = blockedBy.includes(blocker) ? blockedBy.filter((id) => id !== blocker) : blockedBy;
+  return { blockedBy: present ? others.concat(blocker).sort() : others };
 }
 
 function insertTask(draft: Draft, { task, notes, dependents }: WholeTask): void {

@@ -52,6 +52,7 @@ export function forgetWork(graph: Graph, base: Graph, changed: number[]): Set<nu
     for (const other of dependentsIn(graph, row)) reshared.push(other);
   }
   const moved = new Set(reshared);
+  /** False if it gave up. It adds to `reshared`, so given that list it goes all the way up. */
   const forgetBlockers = ({ column }: Graph, rows: number[]) => {
     const [validFrom, dependent, blockers] = [
       column("validFrom"),

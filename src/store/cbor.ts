@@ -1,4 +1,5 @@
 import { Decoder, Encoder } from "cbor-x";
+import { ID_LENGTH } from "../model/task.ts";
 
 const encoder = new Encoder({ useRecords: false, variableMapSize: true });
 // cbor-x's types lack `int64AsNumber`.
@@ -8,8 +9,9 @@ const decoder = new Decoder(decoding);
 const LONG_LIST = 2000;
 /** The head of an array is that of its length as an integer, with these bits set. */
 const ARRAY_TYPE = 0x80;
-/** The head of a text of 16 bytes. */
-const ID_HEAD = "\x70";
+const TEXT_TYPE = 0x60;
+/** The one byte before an id. */
+const ID_HEAD = String.fromCharCode(TEXT_TYPE | ID_LENGTH);
 
 /** Plain RFC 8949 with sorted keys, so that equal values give equal bytes. */
 export function encode(value: unknown): Uint8Array {

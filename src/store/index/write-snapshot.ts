@@ -21,7 +21,7 @@ import {
 } from "./layout.ts";
 import { type Snapshot, snapshotUnder } from "./snapshot.ts";
 
-/** Enough for `state` after each write until the next snapshot has taken one away. */
+/** Enough for `state`, even if each write until the next snapshot takes one away. */
 const LEADERS = 64;
 const TEXT_BATCH = 128;
 /** Each listing sorts the rows that are out of order. */
