@@ -11,6 +11,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { buildHistory } from "../bench/histories.mjs";
 import { PROJECT, range, test } from "../support/fixtures.ts";
+import { readStored, writeStored } from "../support/stored.ts";
 
 const indexOf = (repo, name) => join(repo.path, ".git/mu/index/app", name);
 const ids = ({ items }) => items.map(({ id }) => id);
@@ -197,4 +198,30 @@ test("an index that cannot be opened changes no answer", async ({ world }) => {
   utimesSync(indexOf(repo, "log-tasks"), 1e9, 1e9);
 
   await expectFiltersToAgree(repo);
+});
+
+test("a peer's false count of ops does not have the index made on every search", async ({
+  world,
+}) => {
+  const repo = await world.init("repo");
+  await buildHistory(repo, 200);
+  const op = readStored(repo, "refs/mu/ws/app:op");
+  await writeStored(repo, "refs/mu/ws/app", { op: { ...op, count: 999, changes: [] } });
+  const search = async () => {
+    await repo.mu("log", "A line");
+    return [(await repo.mu("log --kind message")).total, statSync(indexOf(repo, "log-ops")).ino];
+  };
+
+  const [, saved] = await search();
+
+  expect(await search()).toEqual([2, saved]);
+});
+
+test("a cursor near the end of a long log makes no index", async ({ world }) => {
+  const repo = await world.init("repo");
+  await buildHistory(repo, 5100);
+
+  const page = await repo.mu("log -n 1 --since", await repo.git("rev-parse refs/mu/ws/app~505"));
+
+  expect([page.total, existsSync(indexOf(repo, "log-ops"))]).toEqual([505, false]);
 });
