@@ -6,13 +6,14 @@ const KEEP_MS = 30 * 24 * 60 * 60 * 1000;
 
 /** Saves each script's compiled code, if it has grown past the `known` bytes. */
 module.exports = function saveCaches(folder, scripts, seal) {
-  const temporary = join(folder, `new.${process.pid}`);
+  let temporary = "";
   try {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const { script, cache, known } of scripts) {
       const data = script.createCachedData();
       if (known > 0 && data.length < known + 1024) continue;
       // V8 trusts what it loads, so a cache must never be seen half written.
+      temporary = join(folder, `${cache}.${process.pid}`);
       fs.writeFileSync(temporary, data, { flush: true });
       fs.utimesSync(temporary, seal, seal);
       fs.renameSync(temporary, join(folder, cache));
