@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { readText } from "../system/files.ts";
 import type { Repository } from "./repository.ts";
@@ -16,4 +16,4 @@ export function madeIn({ gitDir, commonDir }: Repository): string | undefined {
 
 /** That file's line, for a worktree that is added from here. */
 export const madeInLine = (repo: Repository): string =>
-  relative(repo.commonDir, madeIn(repo) ?? repo.cwd);
+  relative(realpathSync(repo.commonDir), madeIn(repo) ?? repo.cwd);

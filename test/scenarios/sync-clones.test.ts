@@ -1,4 +1,4 @@
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { useNewGit } from "../support/fixtures.ts";
@@ -108,6 +108,8 @@ test.for([
 );
 
 test("a remote with a relative path serves a workspace too", async ({ ann, remote }) => {
+  renameSync(join(ann.path, ".git"), join(ann.env.HOME, "elsewhere"));
+  symlinkSync(join(ann.env.HOME, "elsewhere"), join(ann.path, ".git"));
   await ann.git("remote set-url origin ../remote");
   await ann.git("config mu.gate.test.command true");
   // From any workspace, that path leads to this one.
