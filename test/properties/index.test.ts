@@ -20,6 +20,7 @@ import {
   readyTasks,
   taskNames,
 } from "../../src/model/queries.ts";
+import { bestRows } from "../../src/model/ranking.ts";
 import { EMPTY_STATE, taskNamed } from "../../src/model/state.ts";
 import { isClosed, oldestFirst, STATUSES, SUBSTATES, statusOf } from "../../src/model/task.ts";
 import { MANY_BLOCKERS } from "../../src/model/wide-task.ts";
@@ -156,6 +157,7 @@ test("however a state is layered over snapshots, queries give what a plain scan 
     }
     for (const limit of [1, 3, 100]) {
       expect(readyTasks(state, limit).tasks).toEqual(ready.slice(0, limit));
+      expect(bestByScan(state, limit)).toEqual(best(state, limit));
       expect(blockedTasks(state, limit).tasks).toEqual(blocked.slice(0, limit));
       for (const [filter, keeps] of FILTERS) {
         const kept = STATUSES.flatMap((status) =>
@@ -263,6 +265,9 @@ function afterSteps(...steps) {
 }
 const addAlike = (plan) => range(60).map((i) => plan.add({ name: `t${i}`, title: "T" }));
 const best = (state, limit) => readyTasks(state, limit).tasks.map(({ name }) => name);
+/** As after a change that moves too many tasks for the snapshot's leaders to serve. */
+const bestByScan = (state, limit) =>
+  state.namesAt(bestRows({ ...state.graph(), shortlist: () => undefined }, limit));
 
 test("a run of tasks that tie hides none that is better, or older", () => {
   const lowered = afterSteps(addAlike, (plan, task) => {
@@ -275,6 +280,7 @@ test("a run of tasks that tie hides none that is better, or older", () => {
 
   expect(best(lowered, 1)).toEqual(["t5"]);
   expect(best(backdated, 1)).toEqual(["old1"]);
+  expect([lowered, backdated].map((state) => bestByScan(state, 1))).toEqual([["t5"], ["old1"]]);
 });
 
 test("a task that grows into an umbrella keeps each blocker, and is ready after the last", () => {

@@ -1,4 +1,12 @@
-import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { PROJECT, range, test } from "../support/fixtures.ts";
@@ -129,6 +137,11 @@ test("a read-only install keeps its code cache with the user, and survives a bad
 
   expect(await user.names("task list")).toEqual([]);
   expect(readFileSync(cache, "latin1")).not.toContain("junkjunk");
+  const { mtime } = statSync(cache);
+  writeFileSync(cache, "junk");
+  utimesSync(cache, mtime, mtime);
+  expect(await user.names("task list")).toEqual([]);
+  expect(readFileSync(cache, "latin1")).not.toBe("junk");
   expect(await user.with({ HOME: "/dev/null" }).names("task list")).toEqual([]);
   expect(readdirSync(install, { recursive: true })).toEqual(before);
   for (const folder of ["bin", "dist"]) chmodSync(join(install, folder), 0o755);

@@ -11,6 +11,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { buildHistory } from "../bench/histories.mjs";
 import { PROJECT, range, test } from "../support/fixtures.ts";
+import { aDayLate } from "../support/sharing.ts";
 import { readStored, writeStored } from "../support/stored.ts";
 
 const indexOf = (repo, name) => join(repo.path, ".git/mu/index/app", name);
@@ -157,8 +158,7 @@ test("a page far back in the queue is the one that a walk gives", async ({ world
   const [ann, bob] = [await world.init("ann"), await world.init("bob")];
   await buildHistory(ann, 130);
   for (const repo of [ann, bob]) await repo.mu("sync ../remote.git");
-  world.write({ "slow-clock.cjs": "const { now } = Date; Date.now = () => now() - 864e5;" });
-  const lateBob = bob.with({ NODE_OPTIONS: `--require ${world.path}/slow-clock.cjs` });
+  const lateBob = aDayLate(world, bob);
   for (const repo of [ann, lateBob, ann, lateBob]) await repo.mu("task note t2", "A note");
   // Ann's own ops get their rows first, but come second in the queue.
   await ann.mu("log --kind message");

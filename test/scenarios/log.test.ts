@@ -1,15 +1,14 @@
 import { expect } from "vitest";
 import { range } from "../support/fixtures.ts";
 import { lastGroup } from "../support/recovery.ts";
-import { test } from "../support/sharing.ts";
+import { aDayLate, test } from "../support/sharing.ts";
 
 test("a cursor gives each event once, across merges, a wrong clock and packing", async ({
   world,
   ann,
   bob,
 }) => {
-  world.write({ "slow-clock.cjs": "const { now } = Date; Date.now = () => now() - 864e5;" });
-  const lateBob = bob.with({ NODE_OPTIONS: `--require ${world.path}/slow-clock.cjs` });
+  const lateBob = aDayLate(world, bob);
   const seen = [];
   let cursor = "0";
   const take = async (limit) => {

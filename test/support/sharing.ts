@@ -21,6 +21,12 @@ export const test = base.extend({
   bob: async ({ world, remote, ann: _ann }, use) => use(await joined(world, remote, "bob")),
 });
 
+/** The same clone, with its clock a day behind. */
+export function aDayLate(world, clone) {
+  world.write({ "slow-clock.cjs": "const { now } = Date; Date.now = () => now() - 864e5;" });
+  return clone.with({ NODE_OPTIONS: `--require ${world.path}/slow-clock.cjs` });
+}
+
 /** Writes a shell script, and gives its path. */
 export function script(place, name, body) {
   place.write({ [name]: `#!/bin/sh\n${body}\n` });
