@@ -37,7 +37,10 @@ export async function findOpsAfter(
 
   const wantsFew = behind > NEAR && (limit < behind || query);
   if (wantsFew && (behind > FAR_SHARE * count || hasIndex(store, workstream, withTasks))) {
-    const page = await withIndex(store, version, withTasks, pageOf);
+    const page = await withIndex(store, version, withTasks, (index) => {
+      const found = pageOf(index);
+      return found && { ...found, commits: found.rows.map((row) => index.commitAt(row)) };
+    });
     return page && { ...page, ops: await readOps(store, workstream, page.commits) };
   }
   const { ops, isWithin } = await opsAfter(store, version, commits);
@@ -66,12 +69,13 @@ function pageAfter(index: LogFile, commits: string[], query: LogQuery | undefine
     rows.push(row);
     heads.push([...current].map((head) => index.commitAt(head)));
   }
-  return { rows, commits: rows.map((row) => index.commitAt(row)), heads, total };
+  return { rows, heads, total };
 }
 
 /**
- * The history of the last row, which is the tip, less that of the heads. The order is that of `diverge`, since the order
- * of rows depends on when this clone learned of each. A million rows are too many for its maps.
+ * The history of the last row, which is the tip, less that of the heads. The order is that of
+ * `diverge`, since the order of rows depends on when this clone learned of each. A million rows are
+ * too many for its maps.
  */
 function rowsAfter(parents: Uint32Array, ends: Uint32Array, heads: number[]): Uint32Array {
   const rows = ends.length;

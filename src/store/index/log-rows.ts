@@ -29,22 +29,23 @@ export async function addRows(
   for await (const batch of batches) {
     if (nearRows.size > MAX_NEAR_ROWS) nearRows.clear();
     let [groups, tasks] = ["", ""];
-    const [parents, parentCounts]: [number[], Uint32Array] = [[], new Uint32Array(batch.length)];
+    const earlierParents = index.size("parents") / Uint32Array.BYTES_PER_ELEMENT;
+    const parents: number[] = [];
+    const parentEnds = new Uint32Array(batch.length);
     for (const [i, stored] of batch.entries()) {
       const row = index.rows + i;
       const rows = stored.parents.flatMap((id) => nearRows.get(id) ?? index.rowOf(id) ?? []);
       nearRows.set(stored.commit, row);
-      parentCounts[i] = parents.push(...rows);
+      parentEnds[i] = earlierParents + parents.push(...rows);
       groups += `\n${row} ${stored.op.group}`;
       const changes = records ? (stored.op.changes ?? (await changesOf(records, stored))) : [];
       const terms = termsOf(changes, stored.parents.length > 1);
       if (terms.length > 0) tasks += `\n${row} ${terms.join(" ")}`;
     }
-    const earlierParents = index.size("parents") / Uint32Array.BYTES_PER_ELEMENT;
     index.append(batch.length, {
       commits: Buffer.from(batch.map(({ commit }) => commit).join(""), "hex"),
       parents: Buffer.from(Uint32Array.from(parents).buffer),
-      parentEnds: Buffer.from(parentCounts.map((count) => earlierParents + count).buffer),
+      parentEnds: Buffer.from(parentEnds.buffer),
       times: Buffer.from(Float64Array.from(batch, ({ op }) => op.at).buffer),
       classes: Buffer.from(Uint32Array.from(batch, placeOf).buffer),
       groups: Buffer.from(groups),
